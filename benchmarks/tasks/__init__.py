@@ -1,0 +1,1 @@
+"""Requests with behavioural checks, run through orchestrator and aider on one Ollama model."""

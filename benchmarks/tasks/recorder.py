@@ -1,0 +1,77 @@
+"""A relay in front of Ollama that keeps every prompt and reply, so both contenders count alike."""
+
+import json
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+import httpx
+
+NANOSECONDS = 1e9
+
+
+@dataclass
+class Call:
+    """One chat call. A stream that the client stopped early has no totals from the server."""
+
+    request: dict[str, Any]
+    chunks: list[dict[str, Any]] = field(default_factory=list)
+    seconds: float = 0
+
+    def summary(self) -> dict[str, Any]:
+        last = self.chunks[-1] if self.chunks else {}
+        messages = [chunk.get("message", {}) for chunk in self.chunks]
+        return {
+            "request": self.request,
+            "reply": "".join(message.get("content", "") for message in messages),
+            "thinking": "".join(message.get("thinking", "") for message in messages),
+            "finish": last.get("done_reason", "stopped by the client"),
+            "promptTokens": last.get("prompt_eval_count", 0),
+            "outputTokens": last.get("eval_count", len(self.chunks)),
+            "readingSeconds": last.get("prompt_eval_duration", 0) / NANOSECONDS,
+            "writingSeconds": last.get("eval_duration", 0) / NANOSECONDS,
+            "seconds": self.seconds,
+        }
+
+
+@contextmanager
+def recording(ollama: str) -> Iterator[tuple[str, list[Call]]]:
+    """Yield the relay's address and the list that its chat calls are added to."""
+    calls: list[Call] = []
+    upstream = httpx.Client(base_url=ollama, timeout=None)
+
+    class Relay(BaseHTTPRequestHandler):
+        def relay(self) -> None:
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            call = Call(json.loads(body or "{}"))
+            if self.path == "/api/chat":
+                calls.append(call)
+            began = time.monotonic()
+            with (
+                suppress(ConnectionError),
+                upstream.stream(self.command, self.path, content=body) as response,
+            ):
+                self.send_response(response.status_code)
+                self.send_header("Content-Type", response.headers.get("Content-Type", "text/plain"))
+                self.end_headers()
+                for line in response.iter_lines():
+                    if self.path == "/api/chat":
+                        call.chunks.append(json.loads(line))
+                    call.seconds = time.monotonic() - began
+                    self.wfile.write(line.encode() + b"\n")
+
+        do_GET = do_POST = relay  # noqa: N815
+
+        def log_message(self, format: str, *args: object) -> None:
+            pass
+
+    with upstream, ThreadingHTTPServer(("127.0.0.1", 0), Relay) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}", calls
+        finally:
+            server.shutdown()

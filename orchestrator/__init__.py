@@ -1,0 +1,1 @@
+"""Turns a request into checked changes to a project folder."""

@@ -1,0 +1,1 @@
+"""What a message means: selections, commands, questions and look-ups."""

@@ -1,0 +1,162 @@
+"""What a run reports as it goes. Each event becomes one frame."""
+
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+from orchestrator.core.findings import CheckResult, Finding
+from orchestrator.core.requests import Mode
+
+Status = Literal["applied", "proposed", "answered", "failed", "cancelled"]
+Validation = Literal["passed", "failed", "skipped"]
+Layer = Literal["selection", "command", "context", "history", "lookup", "code", "general"]
+
+
+@dataclass(frozen=True, slots=True)
+class Start:
+    phase: ClassVar = "start"
+    mode: Mode
+    queued: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Analyzing:
+    phase: ClassVar = "analyzing"
+
+
+@dataclass(frozen=True, slots=True)
+class LoadingFiles:
+    phase: ClassVar = "loading_files"
+    files_requested: tuple[str, ...]
+    total_bytes: int
+    missing: tuple[str, ...] = ()
+    excerpted: tuple[str, ...] = ()
+    """Too large for the window, so shown as an outline and the relevant parts."""
+    left_out: tuple[str, ...] = ()
+    """Asked for, but not shown: past the limit, without room, secret or not text."""
+    chosen_by: Literal["user", "model", "ranking", "finding"] = "model"
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    phase: ClassVar = "plan"
+    steps: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Generate:
+    """Comes once with no text as an attempt begins, then with each piece of the reply."""
+
+    phase: ClassVar = "generate"
+    attempt: int
+    content: str = ""
+    thinking: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class FileClosed:
+    phase: ClassVar = "file"
+    path: str
+
+
+@dataclass(frozen=True, slots=True)
+class Validate:
+    phase: ClassVar = "validate"
+    findings: tuple[Finding, ...]
+    checks: tuple[CheckResult, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Retry:
+    phase: ClassVar = "retry"
+    attempt: int
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    """To take an option, send its `message` and `mode` as a run. That works at any age."""
+
+    label: str
+    message: str
+    mode: Mode = "auto"
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """Something that an answer lists or opens."""
+
+    kind: str
+    """`project`, `file`, `panel`, `version`, `run`, or a symbol's kind."""
+    name: str
+    project: str | None = None
+    path: str | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    phase: ClassVar = "answer"
+    content: str
+    layer: Layer
+    options: tuple[Option, ...] = ()
+    results: tuple[Result, ...] = ()
+    title: str = ""
+    """What `results` is a list of."""
+    opened: Result | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Heartbeat:
+    phase: ClassVar = "heartbeat"
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    code: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Metrics:
+    files_requested: tuple[str, ...] = ()
+    file_count: int = 0
+    total_bytes: int = 0
+    choosing_seconds: float = 0
+    tokens_saved: int = 0
+    """An estimate: every file in full, less what the model was shown of the project."""
+    attempts: int = 0
+    model_calls: int = 0
+    model_seconds: float = 0
+    reading_seconds: float = 0
+    writing_seconds: float = 0
+    checking_seconds: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Complete:
+    phase: ClassVar = "complete"
+    status: Status
+    validation: Validation = "skipped"
+    files_written: tuple[str, ...] = ()
+    files_deleted: tuple[str, ...] = ()
+    version: str | None = None
+    findings: tuple[Finding, ...] = ()
+    checks: tuple[CheckResult, ...] = ()
+    error: Failure | None = None
+    metrics: Metrics = field(default_factory=Metrics)
+    prompt_tokens: int = 0
+    output_tokens: int = 0
+
+
+Event = (
+    Start
+    | Analyzing
+    | LoadingFiles
+    | Plan
+    | Generate
+    | FileClosed
+    | Validate
+    | Retry
+    | Answer
+    | Heartbeat
+    | Complete
+)

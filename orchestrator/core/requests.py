@@ -1,0 +1,28 @@
+"""What a person asks for."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Mode = Literal["auto", "scaffold", "edit", "ask"]
+
+
+@dataclass(frozen=True, slots=True)
+class Filters:
+    """Narrows a symbol search. Each field is a comma-separated list of substrings, in any case."""
+
+    include_modules: str = ""
+    exclude_modules: str = ""
+    include_types: str = ""
+    exclude_types: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class RunRequest:
+    message: str
+    model: str | None = None
+    mode: Mode = "auto"
+    conversation: str | None = None
+    files: tuple[str, ...] = ()
+    filters: Filters = Filters()  # noqa: RUF009
+    review: bool = False
+    max_attempts: int = 3

@@ -1,0 +1,49 @@
+"""Everything that an operator can set. Each field is a flag and an ORCHESTRATOR_* variable."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, TypeVar
+
+T = TypeVar("T")
+
+
+def _setting(default: T, description: str, *, secret: bool = False) -> T:
+    return field(default=default, repr=not secret, metadata={"help": description})
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    model: str | None = _setting(None, "ollama/NAME, openai/NAME or local/SPEC. Default: picked.")
+    context_window: int | None = _setting(
+        None, "Tokens that the model holds. Default: 16384, or the model's maximum if lower."
+    )
+    reasoning: Literal["off", "low", "medium", "high"] = _setting(
+        "off", "How hard a reasoning model thinks while it writes code."
+    )
+    strategy: Literal["auto", "guided", "single"] = _setting(
+        "auto", "guided: one file a call. single: the whole change in one. auto: by model size."
+    )
+    engine_threads: int | None = _setting(None, "Threads of the embedded engine. Default: cores.")
+    speculation: bool = _setting(True, "Let the embedded engine draft text from the prompt.")
+
+    check: str | None = _setting(None, "A command that each change must pass, run in a sandbox.")
+    check_timeout: float = _setting(120.0, "Seconds that the check command may take.")
+    page_check: bool = _setting(True, "Load a changed web project in Chromium before writing it.")
+    browser: str | None = _setting(None, "The Chromium program. Default: found on PATH.")
+
+    options_ttl: float = _setting(60.0, "Seconds for which options can be picked by typing.")
+    list_ttl: float = _setting(90.0, "Seconds for which a list stays in the conversation.")
+    opened_ttl: float = _setting(180.0, "Seconds for which an opened item stays in it.")
+
+    database_url: str | None = _setting(None, "Where runs are stored.", secret=True)
+    host: str = _setting("127.0.0.1", "The address to listen on. Beyond loopback, needs a token.")
+    port: int = _setting(8000, "The port to listen on.")
+    projects_dir: Path = _setting(Path("projects"), "The folder that holds the projects.")  # noqa: RUF009
+    token: str | None = _setting(None, "The secret that every client must present.", secret=True)
+    public_url: str | None = _setting(None, "The address that people use, behind a proxy.")
+    preview_url: str | None = _setting(
+        None, "A wildcard address for previews behind a proxy, as https://*.preview.example.com."
+    )
+    max_queued_runs: int = _setting(32, "Runs that may wait for one project.")
+    drain_seconds: float = _setting(30.0, "Seconds that open runs get to finish on SIGTERM.")
+    log_format: Literal["text", "json"] = _setting("text", "The form of the service's log lines.")

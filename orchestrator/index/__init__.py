@@ -1,0 +1,1 @@
+"""Symbols, search, ranking and imports."""

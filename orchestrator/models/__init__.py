@@ -1,0 +1,1 @@
+"""Ollama, OpenAI-compatible servers and the embedded engine, behind one protocol."""

@@ -1,0 +1,67 @@
+"""What the rest of the product knows of a model."""
+
+from collections.abc import AsyncGenerator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from orchestrator.core.records import Message
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    messages: tuple[Message, ...]
+    max_tokens: int
+    """For the reply itself. A back end adds room for reasoning, within the window."""
+    schema: Mapping[str, Any] | None = None
+    """Asked of the server, which may ignore it. If it is refused, the call goes on without it."""
+    prefill: str = ""
+    """The reply's opening, for a model that `prefills`. The stream holds only what follows it."""
+    reasoning: Literal["off", "low", "medium", "high"] = "off"
+    """`off` is the least that the model offers."""
+    temperature: float = 0
+    seed: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Thinking:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    """Figures that the server does not report are zero."""
+
+    reason: Literal["stop", "length"]
+    prompt_tokens: int = 0
+    output_tokens: int = 0
+    reading_seconds: float = 0
+    writing_seconds: float = 0
+
+
+Chunk = Text | Thinking | Finished
+
+
+class Model(Protocol):
+    @property
+    def name(self) -> str:
+        """With its back end, as `ollama/NAME`."""
+
+    @property
+    def window(self) -> int:
+        """Tokens of prompt and reply together."""
+
+    @property
+    def parameters(self) -> int | None:
+        """Its size, if the server reports one."""
+
+    @property
+    def prefills(self) -> bool:
+        """Whether the server is known to continue an assistant message."""
+
+    def stream(self, prompt: Prompt) -> AsyncGenerator[Chunk, None]:
+        """End with one `Finished`, or raise `ModelError`. Closing it stops the model."""

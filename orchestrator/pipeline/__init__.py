@@ -1,0 +1,1 @@
+"""One code run, as a stream of events."""

@@ -1,0 +1,1 @@
+"""A run's life: queue, event log, subscribers and cancelling."""
