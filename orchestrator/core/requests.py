@@ -23,6 +23,6 @@ class RunRequest:
     mode: Mode = "auto"
     conversation: str | None = None
     files: tuple[str, ...] = ()
-    filters: Filters = Filters()  # noqa: RUF009
+    filters: Filters = Filters()
     review: bool = False
     max_attempts: int = 3
