@@ -1,0 +1,1 @@
+"""Serves each project as a site, on an origin of its own."""

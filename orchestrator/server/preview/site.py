@@ -1,0 +1,73 @@
+"""A project's folder as a static site."""
+
+import html
+import mimetypes
+import re
+from collections.abc import Collection
+from functools import cache
+from pathlib import Path
+from urllib.parse import quote
+
+from starlette.requests import Request
+from starlette.responses import FileResponse, PlainTextResponse, RedirectResponse, Response
+
+from orchestrator.workspace.secrets import is_secret
+
+BRIDGE_URL = "/.orchestrator/bridge.js"
+
+# Anything but a comment before the doctype would put the page in quirks mode.
+_PROLOG = re.compile(rb"(?:\xef\xbb\xbf)?(?:(?:\s|<!--.*?-->)*+<!doctype[^>]*>)?", re.I | re.S)
+
+
+def respond(root: Path, request: Request, workbenches: Collection[str]) -> Response:
+    path: str = request.scope["path"]
+    if path == BRIDGE_URL:
+        return FileResponse(Path(__file__).with_name("bridge.js"), media_type="text/javascript")
+    file = _public_file(root, f"{path}index.html" if path.endswith("/") else path)
+    if file is None:
+        if _public_file(root, f"{path}/index.html"):
+            folder = quote(f"/{path.strip('/')}/")
+            return RedirectResponse(f"{folder}?{request.url.query}".rstrip("?"))
+        return PlainTextResponse(f"This project has no page or file at {path}", 404)
+    media_type = _media_types().get(file.suffix.lower(), "application/octet-stream")
+    if media_type == "text/html" and _may_be_framed(request):
+        return Response(_with_bridge(file.read_bytes(), workbenches), media_type=media_type)
+    return FileResponse(file, media_type=media_type)
+
+
+def _public_file(root: Path, path: str) -> Path | None:
+    """Both the name that was asked for and the file that it leads to must be public."""
+    name = path.lstrip("/")
+    if _is_private(name):
+        return None
+    try:
+        file = (root / name).resolve(strict=True)
+        real_name = file.relative_to(root.resolve()).as_posix()
+    except (OSError, ValueError, RuntimeError):
+        return None
+    return file if file.is_file() and not _is_private(real_name) else None
+
+
+def _is_private(name: str) -> bool:
+    # On Windows, a backslash or a colon would name a drive, a share or a hidden stream.
+    return re.search(r"(^|/)\.|[\\:]", name) is not None or is_secret(name)
+
+
+@cache
+def _media_types() -> dict[str, str]:
+    """Python's own table: the Windows registry can call a module `text/plain`, which fails it."""
+    common, strict = mimetypes.MimeTypes().types_map
+    return common | strict
+
+
+def _may_be_framed(request: Request) -> bool:
+    """A page that a script fetches, or that has a tab to itself, is sent as it is."""
+    navigating = "text/html" in request.headers.get("accept", "")
+    return navigating and request.headers.get("sec-fetch-dest", "iframe") == "iframe"
+
+
+def _with_bridge(page: bytes, workbenches: Collection[str]) -> bytes:
+    """Adds no line, so that the line numbers in errors stay true."""
+    origins = html.escape(" ".join(sorted(workbenches)))
+    tag = f'<script src="{BRIDGE_URL}" data-workbenches="{origins}"></script>'.encode()
+    return _PROLOG.sub(lambda prolog: prolog[0] + tag, page, count=1)
