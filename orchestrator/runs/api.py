@@ -1,0 +1,78 @@
+"""The Python API: runs on one folder, with no server."""
+
+from collections.abc import AsyncGenerator, Callable
+from contextlib import AsyncExitStack, aclosing
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+from orchestrator.changes.changeset import ChangeSet
+from orchestrator.core.events import Complete
+from orchestrator.core.frames import Frame
+from orchestrator.core.requests import RunRequest
+from orchestrator.core.settings import Settings
+from orchestrator.pipeline.project import Project
+from orchestrator.runs.service import RunService
+from orchestrator.store import conversations
+
+
+class Orchestrator:
+    """Use it with `async with`. `on_notice` is told of such things as which model was picked."""
+
+    project: Project
+
+    def __init__(
+        self,
+        directory: str | PathLike[str],
+        settings: Settings | None = None,
+        on_notice: Callable[[str], None] | None = None,
+    ) -> None:
+        root = Path(directory).resolve()
+        self._name = root.name
+        self._service = RunService(settings or Settings(), root, on_notice=on_notice)
+        self._stack = AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        async with AsyncExitStack() as stack:
+            await stack.enter_async_context(self._service.opened())
+            self.project = await self._service.projects.get(self._name)
+            self._stack = stack.pop_all()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for run in self._service.runner.open.values():
+            run.stop()
+        await self._stack.aclose()
+
+    async def run(self, request: str | RunRequest) -> AsyncGenerator[Frame, None]:
+        """Every frame of one run; the last holds a `Complete`. Closing this cancels the run."""
+        if isinstance(request, str):
+            request = RunRequest(request)
+        run = await self._service.submit(self._name, request)
+        try:
+            async with aclosing(run.log.follow(0)) as batches:
+                async for batch in batches:
+                    for frame in batch:
+                        yield frame
+        finally:
+            run.stop()
+
+    async def cancel(self, run: str) -> None:
+        await self._service.cancel(run)
+
+    async def proposal(self, run: str) -> ChangeSet:
+        """What a reviewed or failed run would have written. Empty if there is nothing."""
+        return await self._service.proposals.of(run)
+
+    async def apply(self, run: str, *, force: bool = False) -> Complete:
+        """Check a run's proposal again, and write it. Raises if it is refused."""
+        return await self._service.proposals.apply(run, force=force)
+
+    async def discard(self, run: str) -> None:
+        await self._service.proposals.discard(run)
+
+    async def new_conversation(self) -> str:
+        """Later runs go to it, and know nothing of the earlier ones."""
+        service = self._service
+        project = await service.projects.id_of(self._name)
+        return (await service.database.write(conversations.add, project, service.clock())).id

@@ -1,0 +1,31 @@
+"""What is going on in each project, so that runs take turns and nothing moves beneath them."""
+
+import asyncio
+from dataclasses import dataclass, field
+from weakref import WeakValueDictionary
+
+from orchestrator.runs.open_run import OpenRun
+
+
+@dataclass(eq=False)
+class Lane:
+    runs: list[OpenRun] = field(default_factory=list)
+    """The first is running, and the others wait."""
+    door: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Held to let a run in, and to identify, rename or delete the project."""
+    settling: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Held while a proposal or a pasted reply is checked and written."""
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.runs) or self.settling.locked()
+
+
+class Lanes:
+    """A lane lasts for as long as someone holds it, so keep it in a variable."""
+
+    def __init__(self) -> None:
+        self._lanes = WeakValueDictionary[str, Lane]()
+
+    def __getitem__(self, name: str) -> Lane:
+        return self._lanes.setdefault(name, Lane())

@@ -1,0 +1,45 @@
+"""A run that this process has open."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+from orchestrator.changes.changeset import ChangeSet
+from orchestrator.core.errors import OrchestratorError
+from orchestrator.core.events import Complete
+from orchestrator.core.records import ModelCall
+from orchestrator.pipeline.project import Project
+from orchestrator.runs.log import FrameLog
+from orchestrator.store.runs import RunRecord
+
+
+@dataclass(eq=False)
+class OpenRun:
+    """Is also its job's `RunNotes`."""
+
+    record: RunRecord
+    project: Project
+    log: FrameLog
+    queued: bool
+    calls: list[ModelCall] = field(default_factory=list)
+    proposal: ChangeSet | None = None
+    error: OrchestratorError | None = None
+    """What ended the run, if that was neither its own work nor a cancel."""
+    work: asyncio.Task[Complete] | None = None
+    stopping: bool = False
+    ended: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def stop(self, error: OrchestratorError | None = None) -> None:
+        """Only the first stop counts: a second would break into the work's clean-up."""
+        if self.work and not self.work.done() and not self.stopping:
+            self.stopping = True
+            self.error = error
+            self.work.cancel()
+
+    def model_picked(self, name: str) -> None:
+        self.log.model = name
+
+    def call_ended(self, call: ModelCall) -> None:
+        self.calls.append(call)
+
+    def proposed(self, changes: ChangeSet) -> None:
+        self.proposal = changes

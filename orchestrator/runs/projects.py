@@ -1,0 +1,155 @@
+"""The service's projects: their folders, and the ids under which their history is kept."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from orchestrator.core.errors import ConflictError, NotFoundError, OrchestratorError
+from orchestrator.core.settings import Settings
+from orchestrator.pipeline.project import Project
+from orchestrator.runs.folders import OneFolder
+from orchestrator.runs.lanes import Lanes
+from orchestrator.store import projects as stored
+from orchestrator.store.database import Database
+from orchestrator.workspace.projects import ProjectFolders
+from orchestrator.workspace.workspace import Workspace
+
+T = TypeVar("T")
+
+KEPT_WARM = 32
+"""Idle projects whose index stays in memory."""
+
+
+@dataclass(slots=True)
+class _Loaded:
+    project: Project
+    id: str | None = None
+
+
+class Projects:
+    def __init__(self, settings: Settings, directory: Path | None, database: Database) -> None:
+        self.lanes = Lanes()
+        self._settings = settings
+        self._database = database
+        self._home = settings.projects_dir.absolute()
+        self._directory = directory and directory.resolve()
+        self.folders = OneFolder(self._directory) if self._directory else ProjectFolders(self._home)
+        self._loaded: dict[str, _Loaded] = {}
+        self._threads = ThreadPoolExecutor(2, "projects")
+
+    async def quickly(self, work: Callable[..., T], *args: object) -> T:
+        """Do brief file work, in threads that slow checks cannot fill."""
+        return await asyncio.wrap_future(self._threads.submit(work, *args))
+
+    async def names(self) -> list[str]:
+        return list(await self.quickly(self.folders.names))
+
+    async def get(self, name: str) -> Project:
+        return (await self._load(name)).project
+
+    async def all(self) -> dict[str, Project]:
+        found = {}
+        for name in await self.names():
+            loaded = self._loaded.get(name)
+            found[name] = loaded.project if loaded else Project(self.root_of(name), self._settings)
+        return found
+
+    async def ensure(self, name: str) -> None:
+        try:
+            await self.quickly(self.folders.path, name)
+        except NotFoundError:
+            if self._directory:
+                raise
+            await self.quickly(self.folders.create, name)
+
+    def location_of(self, name: str) -> str:
+        """Relative where it can be, so that a projects folder can be moved or restored whole."""
+        return str(self._directory or name)
+
+    def root_at(self, location: str) -> Path:
+        return self._home / location
+
+    def root_of(self, name: str) -> Path:
+        return self.root_at(self.location_of(name))
+
+    async def id_of(self, name: str) -> str:
+        async with self.lanes[name].door:
+            return await self.identify(name)
+
+    async def identify(self, name: str) -> str:
+        """A renamed folder keeps its id, and a copy gets a new one. Hold the lane's door."""
+        loaded = await self._load(name)
+        workspace = loaded.project.workspace
+        identity = await self.quickly(workspace.identity)
+        if identity == loaded.id:
+            return identity
+        known = await self._database.read(stored.location_of, identity)
+        if known != self.location_of(name):
+            if known and await self.quickly(_is_copy, workspace, self.root_at(known)):
+                await self.quickly(workspace.renew_identity)
+                identity = await self.quickly(workspace.identity)
+            await self._database.write(stored.place, identity, self.location_of(name))
+        loaded.id = identity
+        return identity
+
+    async def rename(self, old: str, new: str) -> None:
+        lane = self.lanes[old]
+        async with lane.door:
+            identity = await self._vacate(old)
+            await self.quickly(self.folders.rename, old, new)
+            if identity:
+                await self._database.write(stored.place, identity, self.location_of(new))
+
+    async def delete(self, name: str) -> None:
+        lane = self.lanes[name]
+        async with lane.door:
+            identity = await self._vacate(name)
+            await asyncio.to_thread(self.folders.delete, name)
+            if identity:
+                await self._database.write(stored.remove, identity)
+
+    async def aclose(self) -> None:
+        for name in list(self._loaded):
+            await self._unload(name)
+        await asyncio.to_thread(self._threads.shutdown)
+
+    async def _vacate(self, name: str) -> str | None:
+        await self.get(name)
+        if self.lanes[name].busy:
+            raise ConflictError(
+                "project_busy", f"{name!r} has a run in progress. Wait for it, or cancel it."
+            )
+        identity = None
+        # A broken state folder or a full disk must not make a project impossible to delete.
+        with suppress(OrchestratorError, OSError):
+            identity = await self.identify(name)
+        await self._unload(name)
+        return identity
+
+    async def _load(self, name: str) -> _Loaded:
+        root = await self.quickly(self.folders.path, name)
+        if loaded := self._loaded.pop(name, None):
+            self._loaded[name] = loaded
+            return loaded
+        idle = [other for other in self._loaded if not self.lanes[other].busy]
+        loaded = self._loaded[name] = _Loaded(Project(root, self._settings))
+        for other in idle[:-KEPT_WARM]:
+            await self._unload(other)
+        return loaded
+
+    async def _unload(self, name: str) -> None:
+        if loaded := self._loaded.pop(name, None):
+            await asyncio.to_thread(loaded.project.close)
+
+
+def _is_copy(workspace: Workspace, original: Path) -> bool:
+    if not original.is_dir() or original.samefile(workspace.root):
+        return False
+    try:
+        return Workspace(original).identity() == workspace.identity()
+    except (OrchestratorError, OSError):
+        return True

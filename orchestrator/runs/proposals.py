@@ -1,0 +1,94 @@
+"""Changes that wait for a person's word, and replies that a person pastes in."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from pathlib import PurePath
+
+from orchestrator.changes.changeset import ChangeSet
+from orchestrator.core.errors import ConflictError
+from orchestrator.core.events import Complete, Failure
+from orchestrator.pipeline.project import Project
+from orchestrator.runs.errors import RefusedError
+from orchestrator.runs.projects import Projects
+from orchestrator.runs.recovery import committed
+from orchestrator.store import runs
+from orchestrator.store.database import Database
+
+DISCARDED = Failure("discarded", "The proposal was discarded.")
+
+
+class Proposals:
+    def __init__(self, database: Database, projects: Projects) -> None:
+        self._database = database
+        self._projects = projects
+
+    async def of(self, run: str) -> ChangeSet:
+        """Empty if the run made none, or it has been settled."""
+        return await self._database.read(runs.proposal_of, run)
+
+    async def apply(self, run_id: str, *, force: bool = False) -> Complete:
+        """Raises if the change is refused, and the proposal then still stands."""
+        async with self._pending(run_id) as (project, run, before, changes):
+            # A crash may have come between an earlier attempt's commit and its record.
+            outcome = await asyncio.to_thread(
+                lambda: (
+                    committed(project.workspace.root, run.id)
+                    or project.apply_proposal(changes, run.request.message, run.id, force=force)
+                )
+            )
+            if error := outcome.error:
+                kind = RefusedError if error.code == "validation_failed" else ConflictError
+                raise kind(error.code, error.message)
+            outcome = replace(
+                outcome,
+                metrics=before.metrics,
+                prompt_tokens=before.prompt_tokens,
+                output_tokens=before.output_tokens,
+            )
+            await self._database.write(runs.settle, replace(run, status="applied", outcome=outcome))
+            return outcome
+
+    async def discard(self, run_id: str) -> None:
+        async with self._pending(run_id) as (_, run, before, _):
+            outcome = replace(before, status="cancelled", error=DISCARDED)
+            settled = replace(run, status="discarded", outcome=outcome)
+            await self._database.write(runs.settle, settled)
+
+    async def apply_reply(self, name: str, reply: str, *, dry_run: bool, force: bool) -> Complete:
+        async with self._holding(name) as project:
+            outcome, _ = await asyncio.to_thread(
+                project.apply_reply, reply, dry_run=dry_run, force=force
+            )
+            return outcome
+
+    @asynccontextmanager
+    async def _holding(self, name: str) -> AsyncIterator[Project]:
+        lane = self._projects.lanes[name]
+        async with lane.settling:
+            async with lane.door:
+                project = await self._projects.get(name)
+            yield project
+
+    @asynccontextmanager
+    async def _pending(
+        self, run_id: str
+    ) -> AsyncIterator[tuple[Project, runs.RunRecord, Complete, ChangeSet]]:
+        name = PurePath((await self._database.read(runs.find, run_id)).location).name
+        async with self._holding(name) as project:
+            run = await self._database.read(runs.find, run_id)
+            changes = await self.of(run_id)
+            if not changes or not run.outcome:
+                raise ConflictError(
+                    "no_proposal",
+                    f"This run is {run.status}, and has no proposal to settle. "
+                    "To get one, send the request with review.",
+                )
+            if run.project != await self._projects.id_of(name):
+                raise ConflictError(
+                    "other_project",
+                    f"This proposal is for another folder than the one now called {name!r}. "
+                    "Open that project, and settle it there.",
+                )
+            yield project, run, run.outcome, changes

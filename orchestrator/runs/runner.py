@@ -1,0 +1,157 @@
+"""Takes an admitted run to its one `complete` frame, whatever happens on the way."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, field
+
+from orchestrator.chat.respond import respond
+from orchestrator.core.errors import OrchestratorError, StorageError
+from orchestrator.core.events import Complete, Failure, Metrics
+from orchestrator.core.records import Exchange
+from orchestrator.core.settings import Settings
+from orchestrator.core.wire import to_wire
+from orchestrator.models.catalog import Catalog
+from orchestrator.pipeline.job import Job
+from orchestrator.pipeline.project import Project
+from orchestrator.runs.errors import explain
+from orchestrator.runs.lanes import Lane
+from orchestrator.runs.open_run import OpenRun
+from orchestrator.runs.projects import Projects
+from orchestrator.runs.recorder import Recorder
+from orchestrator.store import runs
+from orchestrator.store.database import Database
+
+logger = logging.getLogger(__name__)
+
+HISTORY = 50
+"""Earlier runs that a run can look back on."""
+RETRY_SECONDS = 1.0
+
+
+@dataclass
+class Runner:
+    settings: Settings
+    database: Database
+    projects: Projects
+    models: Catalog
+    clock: Callable[[], float]
+    open: dict[str, OpenRun] = field(default_factory=dict)
+    """Every run whose end is not stored yet."""
+    on_end: list[Callable[[OpenRun], None]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._recorder = Recorder(self.database)
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._closing = False
+
+    def start(self, run: OpenRun, lane: Lane) -> None:
+        run.work = asyncio.create_task(self._work(run, tuple(lane.runs)))
+        lane.runs.append(run)
+        self.open[run.record.id] = run
+        task = asyncio.create_task(self._see_through(run, run.work, lane))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def aclose(self) -> None:
+        self._closing = True
+        await asyncio.gather(*self._tasks)
+        await self._recorder.aclose()
+
+    async def _work(self, run: OpenRun, ahead: Sequence[OpenRun]) -> Complete:
+        for earlier in ahead:
+            await earlier.ended.wait()
+        run.queued = False
+        record = run.record
+        history = await self.database.read(
+            runs.exchanges, record.project, record.request.conversation, HISTORY
+        )
+        job = Job(record.id, record.request, run.project, history, self.settings, self.models, run)
+        async with aclosing(respond(job, _Surroundings(self, record.project))) as events:
+            async for event in events:
+                if isinstance(event, Complete):
+                    return event
+                self._recorder.record(run, event)
+        raise RuntimeError("The run ended with no outcome.")
+
+    async def _see_through(self, run: OpenRun, work: asyncio.Task[Complete], lane: Lane) -> None:
+        await asyncio.wait([work])
+        outcome = _outcome_of(run, work)
+        self._recorder.forget(run)
+        complete = run.log.append(outcome)
+        run.record = run.record.ended(run.log.frames, outcome, self.clock())
+        # Clients hear of the end even if the disk is full; the store hears once there is room.
+        stored = await self._store(run)
+        lane.runs.remove(run)
+        run.log.release(complete.seq)
+        run.ended.set()
+        _log(run, outcome, stored=stored)
+        for listener in self.on_end:
+            listener(run)
+        while not stored and not self._closing:
+            await asyncio.sleep(RETRY_SECONDS)
+            stored = await self._store(run)
+
+    async def _store(self, run: OpenRun) -> bool:
+        unwritten = run.proposal if run.record.status in ("proposed", "failed") else None
+        try:
+            await self.database.write(runs.finish, run.record, run.log.frames, run.calls, unwritten)
+        except StorageError:
+            return False
+        del self.open[run.record.id]
+        return True
+
+
+@dataclass(frozen=True)
+class _Surroundings:
+    runner: Runner
+    project: str
+
+    def now(self) -> float:
+        return self.runner.clock()
+
+    async def projects(self) -> Mapping[str, Project]:
+        return await self.runner.projects.all()
+
+    async def past_runs(self) -> Sequence[Exchange]:
+        return await self.runner.database.read(runs.exchanges, self.project, None, HISTORY)
+
+
+def _outcome_of(run: OpenRun, work: asyncio.Task[Complete]) -> Complete:
+    try:
+        return work.result()
+    except asyncio.CancelledError:
+        pass
+    except Exception as error:
+        if not isinstance(error, OrchestratorError):
+            logger.exception("run crashed", extra={"fields": {"run": run.record.id}})
+        run.error = explain(error)
+    return Complete(
+        "failed" if run.error else "cancelled",
+        error=run.error and Failure(run.error.code, run.error.message),
+        metrics=Metrics(
+            model_calls=len(run.calls), model_seconds=sum(call.seconds for call in run.calls)
+        ),
+        prompt_tokens=sum(call.prompt_tokens for call in run.calls),
+        output_tokens=sum(call.output_tokens for call in run.calls),
+    )
+
+
+def _log(run: OpenRun, outcome: Complete, *, stored: bool) -> None:
+    fields = {
+        "run": run.record.id,
+        "project": run.project.name,
+        "status": outcome.status,
+        "error": outcome.error and outcome.error.code,
+        "model": run.log.model,
+        "seconds": run.log.frames[-1].elapsed,
+        "promptTokens": outcome.prompt_tokens,
+        "outputTokens": outcome.output_tokens,
+    }
+    logger.info("run ended", extra={"fields": fields | to_wire(outcome.metrics)})
+    if not stored:
+        logger.warning(
+            "the run's end is kept in memory until the database can be written",
+            extra={"fields": {"run": run.record.id}},
+        )

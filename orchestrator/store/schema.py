@@ -1,0 +1,88 @@
+"""The tables as they are today. A change here needs a migration, and a new `FORMAT`."""
+
+from sqlalchemy import (
+    JSON,
+    Column,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+)
+
+FORMAT = 1
+"""The newest migration's revision."""
+
+metadata = MetaData()
+
+
+def _owned_by(table: str, *, primary_key: bool = False) -> Column[str]:
+    return Column(
+        table.removesuffix("s"),
+        String,
+        ForeignKey(f"{table}.id", ondelete="CASCADE"),
+        nullable=False,
+        primary_key=primary_key,
+        index=not primary_key,
+    )
+
+
+projects = Table(
+    "projects",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("location", JSON, nullable=False),  # JSON, as a folder's name need not be UTF-8.
+)
+
+conversations = Table(
+    "conversations",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("id", String, nullable=False, unique=True),
+    _owned_by("projects"),
+    Column("created_at", Double, nullable=False),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("id", String, nullable=False, unique=True),
+    _owned_by("projects"),
+    _owned_by("conversations"),
+    Column("owner", String),  # The process that has the run open, or null.
+    Column("status", String, nullable=False, index=True),
+    Column("model", JSON, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("ended_at", Double),
+    Column("request", Text, nullable=False),
+    Column("answer", Text),
+    Column("outcome", Text),
+)
+
+# An open run's frames, a few to a row. They move to `transcripts` when it ends.
+frames = Table(
+    "frames",
+    metadata,
+    _owned_by("runs", primary_key=True),
+    Column("last_seq", Integer, primary_key=True),
+    Column("frames", Text, nullable=False),
+)
+
+transcripts = Table(
+    "transcripts",
+    metadata,
+    _owned_by("runs", primary_key=True),
+    Column("frames", LargeBinary, nullable=False),
+    Column("calls", LargeBinary, nullable=False),
+)
+
+proposals = Table(
+    "proposals",
+    metadata,
+    _owned_by("runs", primary_key=True),
+    Column("changes", LargeBinary, nullable=False),
+)

@@ -1,0 +1,44 @@
+"""A run's frames and model calls."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, delete, insert, select
+
+from orchestrator.core.frames import Frame
+from orchestrator.core.records import ModelCall
+from orchestrator.store.codec import compress, decode, decode_frames, encode, encode_frames, expand
+from orchestrator.store.schema import frames, transcripts
+
+_APPEND = insert(frames)
+
+
+def append(connection: Connection, batches: Sequence[Sequence[Frame]]) -> None:
+    """Each batch is the next frames of one open run."""
+    rows = [
+        {"run": batch[0].run, "last_seq": batch[-1].seq, "frames": encode_frames(batch)}
+        for batch in batches
+    ]
+    connection.execute(_APPEND, rows)
+
+
+def compact(
+    connection: Connection, run: str, whole: Sequence[Frame], calls: Sequence[ModelCall]
+) -> None:
+    """Replace a run's rows with one, from which every frame can be had as it was sent."""
+    connection.execute(delete(frames).where(frames.c.run == run))
+    row = {"run": run, "frames": compress(encode_frames(whole)), "calls": compress(encode(calls))}
+    connection.execute(insert(transcripts), row)
+
+
+def frames_after(connection: Connection, run: str, seq: int) -> list[Frame]:
+    if whole := connection.scalar(select(transcripts.c.frames).where(transcripts.c.run == run)):
+        texts = [expand(whole)]
+    else:
+        rows = select(frames.c.frames).where(frames.c.run == run, frames.c.last_seq > seq)
+        texts = list(connection.scalars(rows.order_by(frames.c.last_seq)))
+    return [frame for text in texts for frame in decode_frames(run, text) if frame.seq > seq]
+
+
+def calls_of(connection: Connection, run: str) -> list[ModelCall]:
+    data = connection.scalar(select(transcripts.c.calls).where(transcripts.c.run == run))
+    return decode(list[ModelCall], expand(data)) if data else []
