@@ -30,6 +30,8 @@ class Text:
 @dataclass(frozen=True, slots=True)
 class Thinking:
     text: str
+    retracts: bool = False
+    """All `Text` so far proved to be reasoning (a closing tag came alone): discard it."""
 
 
 @dataclass(frozen=True, slots=True)

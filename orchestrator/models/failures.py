@@ -1,0 +1,94 @@
+"""A failed request, in the same terms for every client, and what to tell the user of it."""
+
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from email.utils import mktime_tz, parsedate_tz
+
+from orchestrator.core.errors import ModelError
+
+_OVERFLOW = re.compile(
+    r"(?i)exceed\w* .{0,40}context|context.{0,40}(exceeded|overflow)|maximum context length"
+    r"|prompt (is )?too long|longer than the (context|maximum model)"
+)
+_URL_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
+_LONGEST_DETAIL = 400
+
+
+class CallError(Exception):
+    """With no `status`, the connection or the stream failed."""
+
+    def __init__(
+        self, detail: str, status: int | None = None, headers: Mapping[str, str] | None = None
+    ) -> None:
+        super().__init__(detail)
+        self.detail = detail
+        self.status = status
+        self.retry_after = _seconds((headers or {}).get("retry-after", ""))
+
+    @property
+    def overflow(self) -> bool:
+        return _OVERFLOW.search(self.detail) is not None
+
+    @property
+    def transient(self) -> bool:
+        passing = self.status is None or self.status in (408, 429) or self.status >= 500
+        return passing and not self.overflow
+
+
+class UnreachableError(CallError):
+    """No connection was made."""
+
+
+def _seconds(retry_after: str) -> float:
+    if re.fullmatch(r"\d+(\.\d+)?", retry_after):
+        return float(retry_after)
+    date = parsedate_tz(retry_after)
+    return mktime_tz(date) - time.time() if date else 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Endpoint:
+    """A server as messages name it, with the remedy for each way in which it fails."""
+
+    title: str
+    if_down: str
+    if_unknown: str
+    if_denied: str
+    key: str | None = field(default=None, repr=False)
+
+    def explain(self, error: CallError) -> ModelError:
+        code, what, remedy = self._judge(error)
+        detail = error.detail.replace(self.key, "[key]") if self.key else error.detail
+        detail = " ".join(detail.split())[:_LONGEST_DETAIL].rstrip(".")
+        return ModelError(code, without_credentials(f"{self.title} {what} ({detail}). {remedy}"))
+
+    def _judge(self, error: CallError) -> tuple[str, str, str]:
+        if isinstance(error, UnreachableError):
+            return "model_unreachable", "cannot be reached", self.if_down
+        if error.overflow:
+            return "context_overflow", "found the prompt too long", OVERFLOW_REMEDY
+        look = "Try again, and look at the server's log if it keeps happening."
+        match error.status:
+            case None:
+                return "model_stream_broken", "broke off its reply", look
+            case 401 | 403:
+                return "model_denied", "refused access", self.if_denied
+            case 404:
+                return "model_not_found", "does not have that model", self.if_unknown
+            case 429:
+                wait = f"in {error.retry_after:.0f} s" if error.retry_after > 0 else "later"
+                return (
+                    "model_busy",
+                    "is limiting requests",
+                    f"Try again {wait}, or check the quota.",
+                )
+        return "model_failed", f"answered with HTTP {error.status}", look
+
+
+OVERFLOW_REMEDY = "Ask for less at once, raise --context-window, or use a model that holds more."
+
+
+def without_credentials(text: str) -> str:
+    return _URL_CREDENTIALS.sub("", text)

@@ -1,0 +1,67 @@
+"""The engine's own process: llama.cpp's server, closed to everyone but its parent."""
+
+import threading
+from dataclasses import dataclass, field
+from typing import Any
+
+from orchestrator.models.local.child import take_order
+
+MODEL_ALIAS = "embedded"
+
+_PROMPT_CACHE_MIB = 1024
+_BATCH_TOKENS = 512
+_NGRAM_TOKENS = 3
+_DRAFT_TOKENS = 16
+
+
+@dataclass(frozen=True, slots=True)
+class EngineOrder:
+    path: str
+    window: int
+    threads: int
+    speculation: bool
+    key: str = field(repr=False)
+
+
+def _parameters(order: EngineOrder) -> Any:
+    import xllamacpp
+
+    params = xllamacpp.CommonParams()
+    params.model.path = order.path
+    params.model_alias = {MODEL_ALIAS}
+    params.verbosity = 1  # Errors only.
+
+    params.hostnames = ["127.0.0.1"]
+    params.port = 0
+    params.api_keys = [order.key]
+    params.cors_origins = "https://none.invalid"
+    params.cors_credentials = False
+    params.ui = False
+    params.endpoint_slots = False
+
+    params.n_ctx = order.window
+    params.ctx_shift = False
+    params.n_parallel = 1  # Calls that extend one prompt then meet the same cache.
+    params.cache_ram_mib = _PROMPT_CACHE_MIB
+    params.n_gpu_layers = -1  # As many as fit, in a build that has a GPU.
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = order.threads
+    params.n_batch = params.n_ubatch = _BATCH_TOKENS  # A cancel is noticed between batches.
+    if order.speculation:
+        kinds = xllamacpp.common_speculative_type
+        params.speculative.types = [kinds.COMMON_SPECULATIVE_TYPE_NGRAM_SIMPLE]
+        params.speculative.ngram_simple.size_n = _NGRAM_TOKENS
+        params.speculative.ngram_simple.size_m = _DRAFT_TOKENS
+    return params
+
+
+def main() -> None:
+    fields, answers = take_order()
+    import xllamacpp
+
+    server = xllamacpp.Server(_parameters(EngineOrder(**fields)))
+    print(server.listening_address, file=answers)
+    threading.Event().wait()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,28 @@
+"""How model servers are reached."""
+
+import ipaddress
+from urllib.parse import urlsplit
+
+CONNECT_SECONDS = 10.0
+LOOKUP_SECONDS = 20.0
+"""For lists and descriptions. A reply has no limit: a slow model may still be working."""
+
+_PRIVATE_SUFFIXES = (".local", ".localhost", ".internal", ".lan", ".home.arpa", ".ts.net")
+
+
+def _host(address: str) -> str:
+    return urlsplit(address if "://" in address else f"//{address}").hostname or "localhost"
+
+
+def is_loopback(address: str) -> bool:
+    """Such a server is reached directly, whatever HTTP_PROXY says."""
+    host = _host(address)
+    return host in ("localhost", "::1", "0.0.0.0", "::") or host.startswith("127.")
+
+
+def is_private(address: str) -> bool:
+    host = _host(address)
+    try:
+        return not ipaddress.ip_address(host).is_global
+    except ValueError:
+        return "." not in host or host.endswith(_PRIVATE_SUFFIXES)

@@ -1,0 +1,146 @@
+"""Any server that speaks OpenAI's protocol."""
+
+import re
+from contextlib import suppress
+from typing import TypeVar
+
+import httpx2
+import openai
+from pydantic import BaseModel
+
+from orchestrator.core.settings import Settings
+from orchestrator.models.backend import ModelInfo, parameters_in, steady_window
+from orchestrator.models.failures import CallError, Endpoint
+from orchestrator.models.network import LOOKUP_SECONDS, is_loopback, is_private
+from orchestrator.models.openai_chat import Dialect, OpenAILine, call_errors
+from orchestrator.models.served import ServedModel
+
+Page = TypeVar("Page", bound=BaseModel)
+
+_NOT_CHAT = re.compile(
+    r"(?i)embed|rerank|\b(bge|e5|gte|tts)\b|minilm|whisper|transcribe|dall-e|image|moderation"
+)
+_DIALECTS: dict[str | None, Dialect] = {
+    "llamacpp": "llamacpp",
+    "vllm": "vllm",
+    "organization_owner": "lmstudio",
+}
+_SMALLEST_DEFAULT_WINDOW = 4096
+
+
+class _Meta(BaseModel):
+    n_params: int | None = None
+    n_ctx: int | None = None
+
+
+class _Entry(BaseModel):
+    id: str
+    owned_by: str | None = None
+    max_model_len: int | None = None  # vLLM
+    context_length: int | None = None  # OpenRouter
+    loaded_context_length: int | None = None  # LM Studio
+    meta: _Meta | None = None  # llama.cpp
+
+    @property
+    def dialect(self) -> Dialect:
+        return _DIALECTS.get(self.owned_by, "standard")
+
+    @property
+    def parameters(self) -> int | None:
+        return (self.meta and self.meta.n_params) or parameters_in(self.id)
+
+
+class _Entries(BaseModel):
+    data: list[_Entry] | None
+
+
+class _Props(BaseModel):
+    default_generation_settings: _Meta
+    chat_template: str = ""
+
+
+class OpenAIServer:
+    def __init__(
+        self, url: str, key: str | None, settings: Settings, endpoint: Endpoint | None = None
+    ) -> None:
+        self._url = url.rstrip("/")
+        self._settings = settings
+        self._endpoint = endpoint or Endpoint(
+            title=f"The server at {self._url}",
+            if_down="Start it, or correct OPENAI_BASE_URL, which is like http://HOST:PORT/v1.",
+            if_unknown="Check the model's name, and that OPENAI_BASE_URL ends as it should (/v1).",
+            if_denied="Set OPENAI_API_KEY to a key that it accepts.",
+            key=key,
+        )
+        self._client = openai.AsyncOpenAI(
+            base_url=url,
+            api_key=key or "none",
+            max_retries=0,
+            timeout=LOOKUP_SECONDS,
+            http_client=openai.DefaultAsyncHttpxClient(
+                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=0),
+                trust_env=not is_loopback(url),
+            ),
+        )
+
+    async def list(self) -> list[ModelInfo]:
+        try:
+            entries = (await self._get("/models", _Entries)).data or []
+        except CallError as error:
+            raise self._endpoint.explain(error) from None
+        return [
+            ModelInfo(f"openai/{entry.id}", "openai", entry.parameters, self._in_cloud(entry))
+            for entry in entries
+            if not _NOT_CHAT.search(entry.id)
+        ]
+
+    def _in_cloud(self, entry: _Entry) -> bool:
+        own = is_private(self._url) or entry.dialect != "standard"
+        return not own or entry.id.endswith((":cloud", "-cloud"))
+
+    async def open(self, name: str) -> ServedModel:
+        entry = await self._entry(name)
+        wanted = self._settings.context_window
+        maximum = entry.max_model_len or entry.context_length
+        prefills = False
+        if entry.dialect == "llamacpp" and (props := await self._extra("/props", _Props)):
+            maximum = props.default_generation_settings.n_ctx
+            prefills = self._settings.reasoning == "off" or "think" not in props.chat_template
+        if entry.dialect == "lmstudio":
+            loaded = await self._extra(f"/api/v0/models/{name}", _Entry)
+            maximum = loaded.loaded_context_length if loaded else None
+        # LM Studio before it loads a model, and Ollama, cut prompts at a window they do not report.
+        if not maximum and (entry.dialect == "lmstudio" or entry.owned_by == "library"):
+            wanted = wanted or _SMALLEST_DEFAULT_WINDOW
+        return ServedModel(
+            name=f"openai/{name}",
+            window=steady_window(wanted, maximum),
+            parameters=entry.parameters,
+            prefills=prefills,
+            line=OpenAILine(self._client, self._endpoint, name, entry.dialect),
+        )
+
+    async def _entry(self, name: str) -> _Entry:
+        """Gateways serve models that they do not list, and some have no list at all."""
+        try:
+            entries = (await self._get("/models", _Entries)).data or []
+        except CallError as error:
+            if error.status not in (403, 404, 405):
+                raise self._endpoint.explain(error) from None
+            entries = []
+        # A llama.cpp server answers to any name.
+        only = entries[0] if len(entries) == 1 and entries[0].dialect == "llamacpp" else None
+        return next((entry for entry in entries if entry.id == name), only or _Entry(id=name))
+
+    async def _get(self, path: str, page: type[Page]) -> Page:
+        with call_errors():
+            return page.model_validate(await self._client.get(path, cast_to=object))
+
+    async def _extra(self, path: str, page: type[Page]) -> Page | None:
+        """A page outside the protocol, which a proxy in between may not pass on."""
+        with suppress(CallError):
+            return await self._get(self._url.removesuffix("/v1") + path, page)
+        return None
+
+    async def aclose(self) -> None:
+        await self._client.close()

@@ -1,0 +1,34 @@
+"""Where models may come from, as the environment says."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+import platformdirs
+
+DEFAULT_OLLAMA_HOST = "127.0.0.1:11434"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sources:
+    models_dir: Path
+    default_ollama_host: str
+    """Tried when no host is set. Unlike one that is set, it may be down."""
+    ollama_host: str | None = None
+    openai_url: str | None = None
+    openai_key: str | None = field(default=None, repr=False)
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        return cls(
+            models_dir=platformdirs.user_cache_path("orchestrator", appauthor=False) / "models",
+            default_ollama_host=DEFAULT_OLLAMA_HOST,
+            ollama_host=_variable("OLLAMA_HOST"),
+            openai_url=_variable("OPENAI_BASE_URL"),
+            openai_key=_variable("OPENAI_API_KEY"),
+        )
+
+
+def _variable(name: str) -> str | None:
+    return os.environ.get(name, "").strip() or None
