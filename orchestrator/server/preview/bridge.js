@@ -99,6 +99,6 @@
     workbench = event.origin;
     waiting.splice(0).forEach(tell);
     setPicking(event.data.picking === true);
-    tell({ type: "located", path: location.pathname + location.hash });
+    tell({ type: "located", path: pathOf(location.href) });
   });
 })();

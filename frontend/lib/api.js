@@ -1,0 +1,168 @@
+// The only module that talks to the service.
+
+/** @import * as T from "./types.js" */
+
+export class ApiError extends Error {
+  /** @param {number} status Zero if the service could not be reached. @param {string} message */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** @param {unknown} error @param {number} status */
+export const failedWith = (error, status) => error instanceof ApiError && error.status === status;
+
+let signIn = async () => {};
+/** @type {Promise<void> | null} */
+let signingIn = null;
+
+/** A refused request waits for `handler`, then is sent again. @param {() => Promise<void>} handler */
+export function onUnauthorized(handler) {
+  signIn = handler;
+}
+
+/** @param {string} path @param {RequestInit} [init] @returns {Promise<Response>} */
+async function request(path, init) {
+  const response = await fetch(`api/${path}`, { cache: "no-store", ...init }).catch((error) => {
+    if (init?.signal?.aborted) throw error;
+    throw new ApiError(0, "The service cannot be reached. Check that it is still running.");
+  });
+  if (response.ok) return response;
+  if (response.status === 401 && path !== "session") {
+    await (signingIn ??= signIn().finally(() => (signingIn = null)));
+    return request(path, init);
+  }
+  const body = await response.json().catch(() => null);
+  const fallback = `The service answered ${response.status} ${response.statusText}.`;
+  throw new ApiError(response.status, body?.error?.message ?? fallback);
+}
+
+/** @param {string} path @param {Record<string, string> | URLSearchParams} [query] */
+async function get(path, query) {
+  return (await request(query ? `${path}?${new URLSearchParams(query)}` : path)).json();
+}
+
+/** @param {string} path @param {object} [body] */
+async function post(path, body = {}, method = "POST") {
+  return (await request(path, { method, body: JSON.stringify(body) })).json();
+}
+
+/**
+ * The frames of a stream, in the batches in which they arrive.
+ * @param {Response} response @returns {AsyncGenerator<T.Frame[]>}
+ */
+async function* framesOf(response) {
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let read; (read = await reader?.read()) && !read.done; ) {
+    const lines = (rest + read.value).split("\n");
+    rest = lines.pop() ?? "";
+    if (lines.length) yield lines.map((line) => JSON.parse(line));
+  }
+}
+
+/** @param {string} name */
+function project(name) {
+  const base = `projects/${encodeURIComponent(name)}`;
+  /** @param {string} path */
+  const file = (path) => `${base}/files/${path.split("/").map(encodeURIComponent).join("/")}`;
+  return {
+    /** @returns {Promise<T.Project>} */
+    get: () => get(base),
+    /** @param {string} newName @returns {Promise<T.Project>} */
+    rename: (newName) => post(base, { name: newName }, "PATCH"),
+    delete: () => request(base, { method: "DELETE" }),
+    export: async () => (await request(`${base}/export`)).blob(),
+    /** @param {Blob} zip */
+    import: (zip) => request(`${base}/import`, { method: "PUT", body: zip }),
+
+    /** Starts a run and gives its id. The run outlives this request. @param {T.RunRequest} body */
+    async startRun(body) {
+      const leave = new AbortController();
+      const init = { method: "POST", body: JSON.stringify(body), signal: leave.signal };
+      const { value: frames } = await framesOf(await request(`${base}/runs`, init)).next();
+      leave.abort();
+      if (!frames) throw new ApiError(0, "The service closed the connection. Try again.");
+      return /** @type {T.Frame} */ (frames[0]).orchestration.run;
+    },
+    /** @returns {Promise<T.Conversation[]>} */
+    conversations: async () => (await get(`${base}/conversations`)).conversations,
+    /** @returns {Promise<T.Conversation>} */
+    newConversation: () => post(`${base}/conversations`),
+    /** @param {string} conversation @returns {Promise<T.Message[]>} */
+    messages: async (conversation) => (await get(`${base}/messages`, { conversation })).messages,
+
+    /** @returns {Promise<T.FileEntry[]>} */
+    files: async () => (await get(`${base}/files`)).files,
+    /** @param {string} path */
+    async read(path) {
+      const response = await request(file(path));
+      return { bytes: await response.arrayBuffer(), etag: response.headers.get("ETag") ?? "" };
+    },
+    /**
+     * Writes only over the file that `etag` names, or with null, only a new file.
+     * @param {string} path @param {string} text @param {string | null} etag
+     */
+    async write(path, text, etag) {
+      const headers = new Headers([etag ? ["If-Match", etag] : ["If-None-Match", "*"]]);
+      const response = await request(file(path), { method: "PUT", body: text, headers });
+      return response.headers.get("ETag") ?? "";
+    },
+    /** @param {string} path */
+    remove: (path) => request(file(path), { method: "DELETE" }),
+
+    /** @returns {Promise<{versions: T.Version[], canUndo: boolean, canRedo: boolean}>} */
+    versions: () => get(`${base}/versions`),
+    /** @param {string} id */
+    diff: async (id) => (await request(`${base}/versions/${encodeURIComponent(id)}/diff`)).text(),
+    /** @param {string} id @returns {Promise<T.Version>} */
+    restore: (id) => post(`${base}/versions/${id}/restore`),
+    /** @returns {Promise<T.Version>} */
+    undo: () => post(`${base}/undo`),
+    /** @returns {Promise<T.Version>} */
+    redo: () => post(`${base}/redo`),
+
+    /** @param {object} body @returns {Promise<T.KeywordSearch>} */
+    keywords: (body) => post(`${base}/search`, body),
+    /** @param {URLSearchParams} query @returns {Promise<T.CodeSymbol[]>} */
+    search: async (query) => (await get(`${base}/search`, query)).results,
+    /** @param {string} kind @param {string} q @returns {Promise<string[]>} */
+    suggestions: async (kind, q) => (await get(`${base}/suggestions`, { kind, q })).suggestions,
+    /** @param {string} module @returns {Promise<T.CodeSymbol[]>} */
+    symbols: async (module) => (await get(`${base}/symbols`, { module })).symbols,
+  };
+}
+
+/** @param {string} id */
+function run(id) {
+  const base = `runs/${id}`;
+  return {
+    /** @returns {Promise<T.Run>} */
+    get: () => get(base),
+    /** @param {number} after @param {AbortSignal} signal */
+    frames: async (after, signal) =>
+      framesOf(await request(`${base}/events?after=${after}`, { signal })),
+    /** @returns {Promise<T.Call[]>} */
+    calls: async () => (await get(`${base}/calls`)).calls,
+    cancel: () => post(`${base}/cancel`),
+    /** @param {boolean} force @returns {Promise<T.Run>} */
+    apply: (force) => post(`${base}/apply`, { force }),
+    /** @returns {Promise<T.Run>} */
+    discard: () => post(`${base}/discard`),
+  };
+}
+
+export const api = {
+  project,
+  run,
+  /** @returns {Promise<{projects: T.Project[], fixed: boolean}>} */
+  projects: () => get("projects"),
+  /** @param {string} name @returns {Promise<T.Project>} */
+  createProject: (name) => post("projects", { name }),
+  /** @returns {Promise<T.Models>} */
+  models: () => get("models"),
+  /** @param {string} token */
+  signIn: (token) => request("session", { method: "POST", body: JSON.stringify({ token }) }),
+  signOut: () => request("session", { method: "DELETE" }),
+};

@@ -1,0 +1,31 @@
+/** @param {number} amount @param {string} noun */
+export const count = (amount, noun) =>
+  `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+
+/** @param {number} seconds */
+export function duration(seconds) {
+  const whole = Math.round(seconds);
+  return whole < 60 ? `${whole}s` : `${Math.floor(whole / 60)}m ${whole % 60}s`;
+}
+
+/** @param {number} bytes */
+export function size(bytes) {
+  if (bytes < 1000) return count(bytes, "byte");
+  return bytes < 1e6 ? `${(bytes / 1000).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+const timeOfDay = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+const dayAndTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** @param {number} time In seconds since the epoch. */
+export function moment(time) {
+  const date = new Date(time * 1000);
+  return (date.toDateString() === new Date().toDateString() ? timeOfDay : dayAndTime).format(date);
+}
+
+/** @param {number} read @param {number} written */
+export const tokens = (read, written) =>
+  `${count(read, "token")} in, ${written.toLocaleString("en")} out`;
+
+/** @param {string} path @param {number | null} [line] */
+export const place = (path, line) => (line ? `${path}:${line}` : path);

@@ -1,0 +1,127 @@
+// The shapes of the service's JSON, as far as the page reads them. See docs/api.md.
+
+/**
+ * @typedef {{name: string, previewUrl: string, busy: boolean}} Project
+ * @typedef {{path: string, size: number}} FileEntry
+ * @typedef {{models: {name: string}[], default: string | null, problem: string | null}} Models
+ * @typedef {{id: string, title: string, createdAt: number}} Conversation
+ * @typedef {{role: string, content: string, run: string, status: string, time: number}} Message
+ * @typedef {{message: string, mode?: string, files?: string[]}} Ask
+ * @typedef {Ask & {model?: string, review?: boolean, conversation?: string}} RunRequest
+ * @typedef {{path: string, line: number | null, message: string, severity: string}} Finding
+ * @typedef {{name: string, status: string, reason: string}} Check
+ * @typedef {{label: string, message: string, mode: string}} Option
+ * @typedef {{keyword: string, parent: string | null, layer: number}} Keyword
+ * @typedef {Record<string, string>} Filters
+ * @typedef {{path: string, line?: number | null, text: string}} PreviewError
+ * @typedef {{path: string, selector: string, text: string}} Pointed
+ */
+
+/**
+ * @typedef {object} Result
+ * @property {string} kind
+ * @property {string} name
+ * @property {string | null} project
+ * @property {string | null} path
+ * @property {number | null} line
+ */
+
+/**
+ * @typedef {object} Outcome
+ * @property {string[]} filesWritten
+ * @property {string[]} filesDeleted
+ * @property {string | null} version
+ * @property {Finding[]} findings
+ * @property {{code: string, message: string} | null} error
+ * @property {{tokensSaved: number}} metrics
+ */
+
+/**
+ * @typedef {object} Run
+ * @property {string} id
+ * @property {string} status
+ * @property {Ask} request
+ * @property {Outcome | null} result
+ * @property {{files: string[], diff: string} | null} proposal
+ */
+
+/**
+ * @typedef {object} Loading
+ * @property {string[]} filesRequested
+ * @property {number} totalBytes
+ * @property {string[]} missing
+ * @property {string[]} excerpted
+ * @property {string[]} leftOut
+ *
+ * @typedef {{options: Option[], results: Result[], title: string, opened: Result | null}} Answer
+ *
+ * @typedef {{phase: "start", details: {mode: string, queued: boolean}}
+ *   | {phase: "analyzing" | "heartbeat"}
+ *   | {phase: "loading_files", details: Loading}
+ *   | {phase: "plan", details: {steps: string[]}}
+ *   | {phase: "generate" | "retry", details: {attempt: number}}
+ *   | {phase: "file", details: {path: string}}
+ *   | {phase: "validate", details: {findings: Finding[], checks: Check[]}}
+ *   | {phase: "answer", details: Answer}
+ *   | {phase: "complete", details: Outcome, status: string, validation: string}} Phase
+ *
+ * @typedef {object} Frame
+ * @property {string} model
+ * @property {{content: string, thinking?: string}} message
+ * @property {boolean} done
+ * @property {number} [prompt_eval_count]
+ * @property {number} [eval_count]
+ * @property {Phase & {run: string, seq: number, elapsed: number}} orchestration
+ */
+
+/**
+ * @typedef {object} Call
+ * @property {string} purpose
+ * @property {{role: string, content: string}[]} messages
+ * @property {string} reply
+ * @property {string} thinking
+ * @property {number} promptTokens
+ * @property {number} outputTokens
+ * @property {number} seconds
+ */
+
+/**
+ * @typedef {object} Version
+ * @property {string} id
+ * @property {string} message
+ * @property {number} time
+ * @property {string} kind
+ * @property {string[]} filesWritten
+ * @property {string[]} filesDeleted
+ * @property {boolean} undone
+ */
+
+/**
+ * @typedef {object} CodeSymbol
+ * @property {string} kind
+ * @property {string} name
+ * @property {string} fullName
+ * @property {string} module
+ * @property {string} signature
+ * @property {number} line
+ * @property {number} column
+ * @property {string | null} parent
+ *
+ * @typedef {object} KeywordSearch
+ * @property {string} message
+ * @property {Keyword[]} keywords
+ * @property {string[]} paths
+ * @property {Filters} filters
+ * @property {Call | null} call
+ */
+
+/**
+ * What the page notes of a search for the Log panel.
+ * @typedef {object} SearchRecord
+ * @property {string} title
+ * @property {number} time
+ * @property {[string, string][]} facts
+ * @property {Call | null} call
+ */
+
+export {};

@@ -1,0 +1,68 @@
+// The project's versions, each with its diff, and undo, redo and restore.
+
+import { ask } from "../../lib/dialogs.js";
+import { diffView } from "../../lib/diff.js";
+import { byId, element, on, onPress, stamp, toast } from "../../lib/dom.js";
+import { count, moment } from "../../lib/format.js";
+import { go, linkTo } from "../../lib/route.js";
+import { here, projectChanged, state, whileShown } from "../../lib/state.js";
+
+/** @import * as T from "../../lib/types.js" */
+
+const list = byId("versions");
+/** @type {T.Version | undefined} */
+let selected;
+
+/** @param {T.Version} version */
+function versionView({ id, message, time, filesWritten, filesDeleted, undone }) {
+  const facts = `${moment(time)} · ${count(filesWritten.length + filesDeleted.length, "file")}`;
+  const view = stamp("version", { message, facts, note: undone ? "undone" : "" });
+  view.link.setAttribute("href", linkTo("changes", { version: id }));
+  if (id === selected?.id) view.link.ariaCurrent = "true";
+  return view.root;
+}
+
+whileShown("changes", ["revision"], async (stale) => {
+  const { versions, canUndo, canRedo } = await here().versions();
+  if (stale()) return;
+  const wanted = state.route.params.get("version");
+  const shown = selected;
+  selected = versions.find(({ id }) => id === wanted) ?? versions[0];
+  byId("changes-empty").hidden = !(byId("changes-split").hidden = !selected);
+  if (!selected) return;
+
+  const focused = list.contains(document.activeElement);
+  list.replaceChildren(...versions.map(versionView));
+  if (focused) /** @type {HTMLElement | null} */ (list.querySelector("[aria-current]"))?.focus();
+  byId("undo", HTMLButtonElement).disabled = !canUndo;
+  byId("redo", HTMLButtonElement).disabled = !canRedo;
+  byId("restore").hidden = selected === versions[0];
+  byId("changes-split").classList.toggle("chosen", Boolean(wanted));
+  byId("version-back", HTMLAnchorElement).href = linkTo("changes");
+  byId("version-title").textContent = selected.message;
+
+  const host = byId("version-diff");
+  if (shown?.id !== selected.id) host.replaceChildren(element("p", "aside", "Loading…"));
+  const files = diffView(await here().diff(selected.id));
+  if (stale()) return;
+  host.replaceChildren(...(files.length ? files : [element("p", "aside", "No file changed.")]));
+});
+
+/** @param {Promise<T.Version>} change */
+async function settle(change) {
+  toast((await change).message);
+  go("changes");
+  await projectChanged();
+}
+
+onPress(byId("undo"), () => settle(here().undo()));
+onPress(byId("redo"), () => settle(here().redo()));
+on(byId("restore"), "click", () => {
+  const { id = "", message } = selected ?? {};
+  return ask({
+    title: "Restore this version?",
+    text: `The project goes back to how it was after “${message}”. You can undo this.`,
+    action: "Restore",
+    submit: () => settle(here().restore(id)),
+  });
+});

@@ -1,0 +1,67 @@
+// The message box, with the model, the review switch and the element that is pointed at.
+
+import { byId, on, onPress, submitOnEnter } from "../../lib/dom.js";
+import { set, state, watch } from "../../lib/state.js";
+import { completeMentions } from "./mentions.js";
+
+/** @import * as T from "../../lib/types.js" */
+
+const box = byId("message", HTMLTextAreaElement);
+const modelPicker = byId("model-picker", HTMLSelectElement);
+const review = byId("review", HTMLInputElement);
+const mentionedIn = completeMentions(box, byId("mentions"));
+
+export const choices = () => ({ model: state.model || undefined, review: review.checked });
+
+/** @param {boolean} busy */
+export function showBusy(busy) {
+  const [shown, gone] = (busy ? ["stop", "send"] : ["send", "stop"]).map((id) => byId(id));
+  if (document.activeElement === gone) box.focus();
+  shown.hidden = false;
+  gone.hidden = true;
+}
+
+/** @param {(ask: T.Ask) => Promise<void>} send */
+export function onCompose(send) {
+  onPress(byId("composer"), async () => {
+    const typed = box.value;
+    if (!typed.trim()) return;
+    const { pointed } = state;
+    const about = pointed ? `\n\nI mean the element ${describe(pointed)} in ${pointed.path}.` : "";
+    await send({ message: typed.trim() + about, files: mentionedIn(typed) });
+    // Only now, so that a request that could not be sent is not lost.
+    if (box.value.startsWith(typed)) box.value = box.value.slice(typed.length);
+    set({ pointed: null });
+  });
+}
+
+/** @param {T.Pointed} pointed */
+const describe = ({ selector, text }) => (text ? `${selector} ("${text}")` : selector);
+
+submitOnEnter(box);
+review.checked = localStorage.getItem("review") === "true";
+on(review, "change", () => localStorage.setItem("review", String(review.checked)));
+on(modelPicker, "change", () => {
+  localStorage.setItem("model", modelPicker.value);
+  set({ model: modelPicker.value });
+});
+on(byId("unpoint"), "click", () => {
+  set({ pointed: null });
+  box.focus();
+});
+
+watch(["models"], () => {
+  const automatic = state.models?.default;
+  modelPicker.replaceChildren(
+    new Option(automatic ? `Auto: ${automatic}` : "No model", ""),
+    ...(state.models?.models ?? []).map(({ name }) => new Option(name, name)),
+  );
+  modelPicker.value = state.model;
+});
+
+watch(["pointed"], () => {
+  byId("pointed").hidden = !state.pointed;
+  if (!state.pointed) return;
+  byId("pointed-text").textContent = describe(state.pointed);
+  box.focus();
+});

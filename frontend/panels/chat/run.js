@@ -1,0 +1,79 @@
+// One run in the chat. A live run and a stored one are drawn alike, from their frames.
+
+import { api, failedWith } from "../../lib/api.js";
+import { announce, stamp } from "../../lib/dom.js";
+import { duration, tokens } from "../../lib/format.js";
+import { projectChanged, refreshModels } from "../../lib/state.js";
+import { answerView, openResult } from "./answer.js";
+import { showOutcome } from "./outcome.js";
+import { Timeline } from "./timeline.js";
+
+/** @import * as T from "../../lib/types.js" */
+/** @typedef {{live: boolean, signal: AbortSignal, send: (ask: T.Ask) => Promise<void>}} Setting */
+
+const RECONNECT_MS = 1500;
+
+export class RunView {
+  #id;
+  #setting;
+  #parts;
+  #timeline;
+  #seq = 0;
+
+  /** @param {T.Message} message @param {Setting} setting */
+  constructor({ run, content }, setting) {
+    this.#id = run;
+    this.#setting = setting;
+    this.#parts = stamp("run", { request: content });
+    this.#timeline = new Timeline(this.#parts.timeline, setting.signal);
+    this.root = this.#parts.root;
+  }
+
+  /** Draws the run to its end, and gives its status; or null if the chat was left first. */
+  async follow() {
+    const last = await this.#lastFrame();
+    if (last?.orchestration.phase !== "complete") return null;
+    const { status, elapsed, details } = last.orchestration;
+    const read = last.prompt_eval_count;
+    const cost = read ? [last.model, tokens(read, last.eval_count ?? 0), duration(elapsed)] : [];
+    this.#parts.cost.textContent = cost.join(" · ");
+    this.root.dataset.status = status;
+    if (this.#setting.live) {
+      announce(this.#parts.answer.textContent || details.error?.message || `The run was ${status}.`);
+      if (details.version) projectChanged();
+      if (details.error) refreshModels();
+    }
+    if (status !== "answered") showOutcome(this.#parts.outcome, this.#id, this.#setting.send);
+    return status;
+  }
+
+  /** A broken stream is taken up again after the last frame that arrived. */
+  async #lastFrame() {
+    const { signal } = this.#setting;
+    while (!signal.aborted) {
+      try {
+        const batches = await api.run(this.#id).frames(this.#seq, signal);
+        this.#parts.lost.hidden = true;
+        for await (const frames of batches) {
+          for (const frame of frames) this.#draw(frame);
+          if (frames.at(-1)?.done) return frames.at(-1);
+        }
+      } catch (error) {
+        if (failedWith(error, 404)) throw error;
+      }
+      this.#parts.lost.hidden = false;
+      await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
+    }
+    return null;
+  }
+
+  /** @param {T.Frame} frame */
+  #draw(frame) {
+    const event = frame.orchestration;
+    this.#seq = event.seq;
+    this.#timeline.add(frame);
+    if (event.phase !== "answer") return;
+    this.#parts.answer.append(...answerView(frame.message.content, event.details, this.#setting.send));
+    if (this.#setting.live && event.details.opened) openResult(event.details.opened);
+  }
+}

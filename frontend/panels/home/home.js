@@ -1,0 +1,68 @@
+// The first page: start from an idea, or pick a project.
+
+import { api } from "../../lib/api.js";
+import { ask } from "../../lib/dialogs.js";
+import { byId, on, onPress, stamp, submitOnEnter } from "../../lib/dom.js";
+import { go, linkTo } from "../../lib/route.js";
+import { refreshProjects, state, watch } from "../../lib/state.js";
+import "./first-steps.js";
+
+const FILLER = /^(an?|the|make|build|create|write|me|my|i|want|please|small|simple|app|page|that|with|where|for|of|to|and|\d+)$/;
+const idea = byId("idea-text", HTMLTextAreaElement);
+const zipPicker = byId("project-zip", HTMLInputElement);
+
+/** A name that is free, from the telling words of `text`. @param {string} text */
+function nameFor(text) {
+  const words = (text.toLowerCase().match(/[a-z\d]+(-[a-z\d]+)*/g) ?? []).filter(
+    (word) => !FILLER.test(word) && !/^\d/.test(word),
+  );
+  const stem = words.slice(0, 2).join("-").slice(0, 40) || "project";
+  const taken = new Set(state.projects.map(({ name }) => name.toLowerCase()));
+  let name = stem;
+  for (let number = 2; taken.has(name); number++) name = `${stem}-${number}`;
+  return name;
+}
+
+/** @param {string} title @param {string} action @param {string} value @param {(name: string) => Promise<unknown>} make */
+function askForName(title, action, value, make) {
+  return ask({
+    title,
+    action,
+    field: { label: "Project name", value },
+    async submit(project) {
+      await make(project);
+      go("chat", {}, { project });
+    },
+  });
+}
+
+submitOnEnter(idea);
+onPress(byId("idea"), async () => {
+  const message = idea.value.trim();
+  if (!message) return;
+  await refreshProjects();
+  const { name } = await api.createProject(nameFor(message));
+  await api.project(name).startRun({ message, model: state.model || undefined });
+  idea.value = "";
+  go("chat", {}, { project: name });
+});
+
+on(byId("project-new"), "click", () => askForName("New project", "Create", "", api.createProject));
+on(byId("project-import"), "click", () => zipPicker.click());
+on(zipPicker, "change", () => {
+  const zip = zipPicker.files?.[0];
+  if (!zip) return;
+  zipPicker.value = "";
+  const suggestion = zip.name.replace(/\.zip$/i, "").replace(/[^\w.-]+/g, "-");
+  askForName(`Import ${zip.name}`, "Import", suggestion, (name) => api.project(name).import(zip));
+});
+
+watch(["projects"], () => {
+  const cards = state.projects.map(({ name, busy }) => {
+    const card = stamp("project-card", { name, initial: [...name][0], busy: busy ? "running" : "" });
+    card.link.setAttribute("href", linkTo("chat", {}, name));
+    return card.root;
+  });
+  byId("project-list").replaceChildren(...cards);
+  byId("no-projects").hidden = cards.length > 0;
+});

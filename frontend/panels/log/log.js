@@ -1,0 +1,65 @@
+// What was sent to the model and what came back, and what each search did. Newest first.
+
+import { api } from "../../lib/api.js";
+import { byId, element, on, onFirstOpen, stamp } from "../../lib/dom.js";
+import { count, duration, moment, tokens } from "../../lib/format.js";
+import { state, whileShown } from "../../lib/state.js";
+
+/** @import * as T from "../../lib/types.js" */
+
+/** @type {WeakMap<object, HTMLElement>} Entries are kept, so that open ones stay open. */
+const views = new WeakMap();
+
+/** @param {string} title @param {string} text */
+function textView(title, text, open = false) {
+  const fold = stamp("fold", { summary: `${title}, ${count(text.length, "character")}` });
+  onFirstOpen(fold.root, () =>
+    fold.body.append(Object.assign(element("pre", "code", text), { tabIndex: 0 })),
+  );
+  fold.root.toggleAttribute("open", open);
+  return fold.root;
+}
+
+/** @param {T.Call} call */
+function callView({ purpose, messages, reply, thinking, promptTokens, outputTokens, seconds }) {
+  const cost = `${tokens(promptTokens, outputTokens)} · ${duration(seconds)}`;
+  const { root } = stamp("log-call", { purpose, cost });
+  root.append(
+    ...messages.map(({ role, content }) => textView(`Sent as ${role}`, content)),
+    thinking && textView("Reasoning", thinking),
+    textView("Received", reply, true),
+  );
+  return root;
+}
+
+/** @param {T.Message} run */
+function runView({ run, content, status, time }) {
+  const entry = stamp("log-entry", { title: content, status, time: moment(time) });
+  entry.status.classList.add({ applied: "good", failed: "bad" }[status] ?? "neutral");
+  on(entry.root, "toggle", async () => {
+    if (!entry.root.hasAttribute("open")) return;
+    const calls = (await api.run(run).calls()).map(callView);
+    entry.body.replaceChildren(...calls);
+    if (!calls.length) entry.body.append(element("p", "muted", "No call to the model is recorded."));
+  });
+  return entry.root;
+}
+
+/** @param {T.SearchRecord} record */
+function searchView({ title, time, facts, call }) {
+  const entry = stamp("log-entry", { title, time: moment(time) });
+  const rows = facts.flatMap(([name, text]) => [element("dt", "", name), element("dd", "", text)]);
+  entry.body.append(element("dl", "", ...rows), call ? callView(call) : "");
+  return entry.root;
+}
+
+whileShown("log", ["runs", "searchLog"], () => {
+  const records = [...state.runs, ...state.searchLog].sort((a, b) => b.time - a.time);
+  const entries = records.map((record) => {
+    const view = views.get(record) ?? ("run" in record ? runView(record) : searchView(record));
+    views.set(record, view);
+    return view;
+  });
+  byId("log-entries").replaceChildren(...entries);
+  byId("log-empty").hidden = !(byId("log-entries").hidden = entries.length === 0);
+});
