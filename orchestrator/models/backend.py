@@ -8,6 +8,7 @@ from typing import Protocol
 from orchestrator.models.protocol import Model
 
 DEFAULT_WINDOW = 16384
+CLOUD_TAGS = (":cloud", "-cloud")
 
 _SIZE = re.compile(r"(?i)(?<![a-z\d.])(\d+(?:\.\d+)?)([mb])(?![a-z])")
 _CODER = re.compile(r"(?i)code|devstral")

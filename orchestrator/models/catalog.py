@@ -54,7 +54,9 @@ class Catalog:
         return _models(await self.survey())
 
     async def describe(self) -> ModelsState:
-        listings = await self.survey()
+        return self.state_of(await self.survey())
+
+    def state_of(self, listings: builtins.list[Listing]) -> ModelsState:
         models = _models(listings)
         if self._settings.model:
             return ModelsState(models, self._settings.model, self._problem(listings))
@@ -178,5 +180,6 @@ def _require_listed(name: str, listings: list[Listing]) -> None:
         known = f"Choose from {', '.join(names[:10])}" if names else "Its back end lists none"
         raise InvalidError(
             "unknown_model",
-            f"The model {name} is not available. {known}; `orchestrator doctor` shows how to add one.",
+            f"The model {name} is not available. {known}. "
+            "To add one, use `ollama pull`, or start with --model local/SPEC.",
         )

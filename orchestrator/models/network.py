@@ -11,7 +11,10 @@ _PRIVATE_SUFFIXES = (".local", ".localhost", ".internal", ".lan", ".home.arpa", 
 
 
 def _host(address: str) -> str:
-    return urlsplit(address if "://" in address else f"//{address}").hostname or "localhost"
+    """Raises `ValueError` for a malformed address."""
+    parts = urlsplit(address if "://" in address else f"//{address}")
+    host, _checked_port = parts.hostname, parts.port
+    return host or "localhost"
 
 
 def is_loopback(address: str) -> bool:

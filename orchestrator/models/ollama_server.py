@@ -13,10 +13,11 @@ import ollama
 from pydantic import BaseModel
 
 from orchestrator.core.settings import Settings
-from orchestrator.models.backend import ModelInfo, parameters_in, steady_window
+from orchestrator.models.backend import CLOUD_TAGS, ModelInfo, parameters_in, steady_window
 from orchestrator.models.failures import CallError, Endpoint, UnreachableError
 from orchestrator.models.network import CONNECT_SECONDS, LOOKUP_SECONDS, is_loopback
 from orchestrator.models.protocol import Chunk, Finished, Model, Prompt, Text, Thinking
+from orchestrator.models.retries import look_up
 from orchestrator.models.served import ServedModel, chat_messages
 
 # A template continues the assistant's last message if it does not end that turn. Ollama cuts
@@ -42,7 +43,12 @@ class _Client(ollama.AsyncClient):
         return str(self._client.base_url).rstrip("/")
 
     async def tags(self) -> list[_Tag]:
-        return (await self._request(_Tags, "GET", "/api/tags")).models or []
+        with _call_errors():
+            return (await self._request(_Tags, "GET", "/api/tags")).models or []
+
+    async def describe(self, model: str) -> ollama.ShowResponse:
+        with _call_errors():
+            return await self.show(model)
 
     async def chat_stream(self, body: dict[str, Any]) -> AsyncGenerator[ollama.ChatResponse, None]:
         parts = await self._request(
@@ -148,8 +154,10 @@ class OllamaServer:
         )
 
     async def list(self) -> list[ModelInfo]:
-        with self._explained("NAME"):
+        try:
             tags = await self._client.tags()
+        except CallError as error:
+            raise self._endpoint("NAME").explain(error) from None
         chats = await asyncio.gather(*map(self._chats, tags))
         return [
             ModelInfo(
@@ -168,16 +176,15 @@ class OllamaServer:
         key = f"{tag.model}@{tag.digest}"
         if key not in self._chat_digests:
             try:
-                with _call_errors():
-                    shown = await self._client.show(tag.model)
+                shown = await self._client.describe(tag.model)
             except CallError:
                 return False  # One damaged model must not hide the others.
             self._chat_digests[key] = "completion" in (shown.capabilities or ["completion"])
         return self._chat_digests[key]
 
     async def open(self, name: str) -> Model:
-        with self._explained(name):
-            shown = await self._client.show(name)
+        endpoint = self._endpoint(name)
+        shown = await look_up(lambda: self._client.describe(name), endpoint)
         facts = shown.modelinfo or {}
         architecture = facts.get("general.architecture")
         own = _OWN_WINDOW.search(shown.parameters or "")
@@ -193,7 +200,7 @@ class OllamaServer:
             window=window,
             parameters=facts.get("general.parameter_count"),
             prefills=bool(_LEAVES_LAST_TURN_OPEN.search(shown.template or "")) and not will_reason,
-            line=_OllamaLine(self._client, self._endpoint(name), name, window, reasons, has_levels),
+            line=_OllamaLine(self._client, endpoint, name, window, reasons, has_levels),
         )
 
     async def aclose(self) -> None:
@@ -208,14 +215,6 @@ class OllamaServer:
             key=os.environ.get("OLLAMA_API_KEY"),
         )
 
-    @contextmanager
-    def _explained(self, model: str) -> Iterator[None]:
-        try:
-            with _call_errors():
-                yield
-        except CallError as error:
-            raise self._endpoint(model).explain(error) from None
-
 
 def _in_cloud(tag: _Tag) -> bool:
-    return bool(tag.remote_host) or tag.model.endswith((":cloud", "-cloud"))
+    return bool(tag.remote_host) or tag.model.endswith(CLOUD_TAGS)

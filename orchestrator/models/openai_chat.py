@@ -3,7 +3,7 @@
 import re
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import openai
@@ -32,6 +32,7 @@ class _Delta(BaseModel):
 
 class _Choice(BaseModel):
     delta: _Delta | None = None
+    text: str | None = None
     finish_reason: str | None = None
 
 
@@ -49,6 +50,10 @@ class _Part(BaseModel):
     choices: list[_Choice] | None = None
     usage: _Usage | None = None
     timings: _Timings | None = None
+
+
+class _Rendered(BaseModel):
+    prompt: str
 
 
 @contextmanager
@@ -108,20 +113,32 @@ class OpenAILine:
             options["chat_template_kwargs"] = {"enable_thinking": reasons}
         return {name: value for name, value in options.items() if name not in self._refused}
 
-    def _body(self, prompt: Prompt) -> dict[str, Any]:
-        body = {"model": self.model, "messages": chat_messages(prompt), "stream": True}
+    async def render(self, prompt: Prompt) -> str:
+        """From llama.cpp: the text that the model would read, up to where its reply begins."""
+        body = {"messages": chat_messages(replace(prompt, prefill=""))} | self._options(prompt)
+        url = f"{str(self.client.base_url).removesuffix('/').removesuffix('/v1')}/apply-template"
+        with call_errors():
+            page = await self.client.post(url, body=body, cast_to=object)
+            return _Rendered.model_validate(page).prompt
+
+    async def _request(self, prompt: Prompt) -> tuple[str, dict[str, Any]]:
+        body = {"model": self.model, "stream": True} | self._options(prompt)
+        if prompt.prefill and self.dialect == "llamacpp":
+            # Its chat route rewrites the text around a prefill, and in some releases echoes it.
+            return "/completions", body | {"prompt": await self.render(prompt) + prompt.prefill}
         if prompt.schema:
             schema = {"name": "reply", "strict": True, "schema": prompt.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        return body | self._options(prompt)
+        return "/chat/completions", body | {"messages": chat_messages(prompt)}
 
     async def send(self, prompt: Prompt) -> AsyncGenerator[Chunk, None]:
         reason, usage, timings = None, _Usage(), _Timings()
+        path, body = await self._request(prompt)
         with call_errors():
             # The library's typed chunks cost several times more to build, and lack these fields.
             stream = await self.client.post(
-                "/chat/completions",
-                body=self._body(prompt),
+                path,
+                body=body,
                 options={"timeout": openai.Timeout(None, connect=CONNECT_SECONDS)},
                 cast_to=object,
                 stream=True,
@@ -133,17 +150,13 @@ class OpenAILine:
                     usage, timings = part.usage or usage, part.timings or timings
                     for choice in part.choices or ():
                         reason = choice.finish_reason or reason
-                        for piece in _pieces(choice.delta or _Delta()):
-                            yield piece
+                        delta = choice.delta or _Delta()
+                        if thought := delta.reasoning_content or delta.reasoning or delta.thinking:
+                            yield Thinking(thought)
+                        if text := delta.content or choice.text:
+                            yield Text(text)
         if reason:
             yield _finished(reason, usage, timings)
-
-
-def _pieces(delta: _Delta) -> Iterator[Text | Thinking]:
-    if thought := delta.reasoning_content or delta.reasoning or delta.thinking:
-        yield Thinking(thought)
-    if delta.content:
-        yield Text(delta.content)
 
 
 def _finished(reason: str, usage: _Usage, timings: _Timings) -> Finished:

@@ -8,11 +8,14 @@ import httpx2
 import openai
 from pydantic import BaseModel
 
+from orchestrator.core.records import Message
 from orchestrator.core.settings import Settings
-from orchestrator.models.backend import ModelInfo, parameters_in, steady_window
+from orchestrator.models.backend import CLOUD_TAGS, ModelInfo, parameters_in, steady_window
 from orchestrator.models.failures import CallError, Endpoint
 from orchestrator.models.network import LOOKUP_SECONDS, is_loopback, is_private
 from orchestrator.models.openai_chat import Dialect, OpenAILine, call_errors
+from orchestrator.models.protocol import Prompt
+from orchestrator.models.retries import look_up
 from orchestrator.models.served import ServedModel
 
 Page = TypeVar("Page", bound=BaseModel)
@@ -47,7 +50,7 @@ class _Entry(BaseModel):
 
     @property
     def parameters(self) -> int | None:
-        return (self.meta and self.meta.n_params) or parameters_in(self.id)
+        return (self.meta or _Meta()).n_params or parameters_in(self.id)
 
 
 class _Entries(BaseModel):
@@ -96,29 +99,26 @@ class OpenAIServer:
 
     def _in_cloud(self, entry: _Entry) -> bool:
         own = is_private(self._url) or entry.dialect != "standard"
-        return not own or entry.id.endswith((":cloud", "-cloud"))
+        return not own or entry.id.endswith(CLOUD_TAGS)
 
     async def open(self, name: str) -> ServedModel:
-        entry = await self._entry(name)
+        entry = await look_up(lambda: self._entry(name), self._endpoint)
         wanted = self._settings.context_window
-        maximum = entry.max_model_len or entry.context_length
+        maximum = entry.max_model_len or entry.context_length or (entry.meta or _Meta()).n_ctx
+        line = OpenAILine(self._client, self._endpoint, name, entry.dialect)
         prefills = False
         if entry.dialect == "llamacpp" and (props := await self._extra("/props", _Props)):
             maximum = props.default_generation_settings.n_ctx
-            prefills = self._settings.reasoning == "off" or "think" not in props.chat_template
+            will_reason = self._settings.reasoning != "off" and "think" in props.chat_template
+            prefills = not will_reason and await _opens_on_reply(line)
         if entry.dialect == "lmstudio":
             loaded = await self._extra(f"/api/v0/models/{name}", _Entry)
             maximum = loaded.loaded_context_length if loaded else None
         # LM Studio before it loads a model, and Ollama, cut prompts at a window they do not report.
         if not maximum and (entry.dialect == "lmstudio" or entry.owned_by == "library"):
             wanted = wanted or _SMALLEST_DEFAULT_WINDOW
-        return ServedModel(
-            name=f"openai/{name}",
-            window=steady_window(wanted, maximum),
-            parameters=entry.parameters,
-            prefills=prefills,
-            line=OpenAILine(self._client, self._endpoint, name, entry.dialect),
-        )
+        window = steady_window(wanted, maximum)
+        return ServedModel(f"openai/{name}", window, entry.parameters, prefills, line)
 
     async def _entry(self, name: str) -> _Entry:
         """Gateways serve models that they do not list, and some have no list at all."""
@@ -126,7 +126,7 @@ class OpenAIServer:
             entries = (await self._get("/models", _Entries)).data or []
         except CallError as error:
             if error.status not in (403, 404, 405):
-                raise self._endpoint.explain(error) from None
+                raise
             entries = []
         # A llama.cpp server answers to any name.
         only = entries[0] if len(entries) == 1 and entries[0].dialect == "llamacpp" else None
@@ -144,3 +144,11 @@ class OpenAIServer:
 
     async def aclose(self) -> None:
         await self._client.close()
+
+
+async def _opens_on_reply(line: OpenAILine) -> bool:
+    """Whether the template stops where the reply begins, and not in reasoning or a header."""
+    with suppress(CallError):
+        rendered = await line.render(Prompt((Message("user", "Hello"),), max_tokens=1))
+        return not re.search(r"(<think>\s*|assistant)\Z", rendered)
+    return False

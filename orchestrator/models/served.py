@@ -1,8 +1,5 @@
 """A model behind a server: fits each call to the window, and carries it through faults."""
 
-import asyncio
-import logging
-import random
 import re
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
@@ -14,17 +11,13 @@ from orchestrator.core.records import Message
 from orchestrator.models.failures import OVERFLOW_REMEDY, CallError, Endpoint
 from orchestrator.models.protocol import Chunk, Finished, Prompt, Text, Thinking
 from orchestrator.models.reasoning import ReasoningSplitter
+from orchestrator.models.retries import Backoff
 from orchestrator.models.tokens import estimate_prompt
-
-BACKOFF_SECONDS = (0.25, 1.0, 4.0)
-LONGEST_WAIT_SECONDS = 120
 
 _REASONING_ROOM = {"off": 2048, "low": 2048, "medium": 4096, "high": 8192}
 _OPENS_IN_REASONING = re.compile(r"(?i)\br1\b|qwq|thinking|reason")
 _ALWAYS_REASONS = re.compile(r"(?i)/(o\d|gpt-5|gpt-oss)")
 _SCHEMA_WORDS = re.compile(r"(?i)schema|format|grammar")
-
-log = logging.getLogger(__name__)
 
 
 class Line(Protocol):
@@ -107,32 +100,34 @@ class ServedModel:
         if prompt.prefill:
             # A reply that has begun has no place left for reasoning.
             prompt = replace(prompt, reasoning="off")
-        delivered, waits = _Delivered(), list(BACKOFF_SECONDS)
+        delivered, backoff = _Delivered(), Backoff(self.line.endpoint)
         while True:
             delivered.rewind()
+            had_room = prompt.reasoning != "off" or self._always_reasons
             try:
                 async with aclosing(self._attempt(prompt)) as chunks:
                     async for chunk in chunks:
+                        spent = isinstance(chunk, Finished) and chunk.reason == "length"
+                        if spent and not (delivered.text or had_room):
+                            # Reasoning that was not asked for took it all: ask again, with room.
+                            self._always_reasons = True
+                            break
                         if news := delivered.news(chunk):
                             yield news
-                return
+                    else:
+                        return
             except CallError as error:
-                prompt = await self._recover(prompt, error, waits)
+                prompt = await self._recover(prompt, error, backoff)
 
-    async def _recover(self, prompt: Prompt, error: CallError, waits: list[float]) -> Prompt:
+    async def _recover(self, prompt: Prompt, error: CallError, backoff: Backoff) -> Prompt:
         refused = error.status in (400, 422) and not error.overflow
         if refused and self.line.concede(error.detail):
             return prompt
         # Ollama reports a schema that it cannot compile as a fault of its own.
-        if prompt.schema and (
-            refused or (error.status == 500 and _SCHEMA_WORDS.search(error.detail))
-        ):
+        blames_schema = error.status == 500 and _SCHEMA_WORDS.search(error.detail)
+        if prompt.schema and (refused or blames_schema):
             return replace(prompt, schema=None)
-        explained = self.line.endpoint.explain(error)
-        if not (error.transient and waits and error.retry_after <= LONGEST_WAIT_SECONDS):
-            raise explained from None
-        log.info("Asking %s again: %s", self.name, explained)
-        await asyncio.sleep(max(error.retry_after, waits.pop(0) * random.uniform(0.75, 1.25)))
+        await backoff.wait(error)
         return prompt
 
     async def _attempt(self, prompt: Prompt) -> AsyncGenerator[Chunk, None]:

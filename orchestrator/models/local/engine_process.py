@@ -55,9 +55,9 @@ def _parameters(order: EngineOrder) -> Any:
 
 
 def main() -> None:
-    fields, answers = take_order()
     import xllamacpp
 
+    fields, answers = take_order()
     server = xllamacpp.Server(_parameters(EngineOrder(**fields)))
     print(server.listening_address, file=answers)
     threading.Event().wait()

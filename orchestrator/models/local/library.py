@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 MODEL_FILE = "model.gguf"
+MODELFILE = "Modelfile"
 REPOSITORY = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(:(?P<variant>[\w.-]+))?", re.ASCII)
 
 

@@ -29,7 +29,7 @@ _MEMORY_FOR_LARGE = 15 * 2**30  # A 16 GB machine reports a little less than it 
 
 class LocalModels:
     def __init__(self, root: Path, settings: Settings, notify: Callable[[str], None]) -> None:
-        self.engines: list[Engine] = []
+        self._engines: list[Engine] = []
         self._library = Library(root)
         self._settings = settings
         self._notify = notify
@@ -87,18 +87,19 @@ class LocalModels:
     async def open(self, name: str) -> Model:
         file = await self.fetch(name)
         # Weights fill memory. An engine that is stopped here starts again when it is next used.
-        for other in self.engines:
+        for other in self._engines:
             if other.idle:
                 await other.aclose()
         await asyncio.to_thread(pkgutil.resolve_name, "orchestrator.models.local.engine")
         from orchestrator.models.local.engine import Engine
 
         engine = Engine(file, self._settings)
-        self.engines.append(engine)
-        return replace(await engine.running(), name=f"local/{name}", line=engine)
+        model = await engine.running()
+        self._engines.append(engine)
+        return replace(model, name=f"local/{name}", line=engine)
 
     async def aclose(self) -> None:
-        await asyncio.gather(*(engine.aclose() for engine in self.engines))
+        await asyncio.gather(*(engine.aclose() for engine in self._engines))
 
     def _file(self, spec: str) -> Path:
         return (

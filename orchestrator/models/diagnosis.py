@@ -1,0 +1,69 @@
+"""What can be reached, and what to fix. Downloads nothing, and loads no model."""
+
+from contextlib import aclosing
+from dataclasses import dataclass
+from importlib.util import find_spec
+
+from orchestrator.core.settings import Settings
+from orchestrator.models.catalog import Catalog, Listing, ModelsState
+from orchestrator.models.sources import Sources
+
+_SERVERS = {
+    "ollama": ("Ollama", "Fetch one, as with `ollama pull qwen2.5-coder`."),
+    "openai": ("OpenAI-compatible server", "Load a chat model in that server."),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnosis:
+    subject: str
+    ok: bool
+    """False only for what stands in the way of a run, or of a server that was set up."""
+    detail: str
+    remedy: str | None = None
+
+
+async def diagnose(settings: Settings, *, sources: Sources | None = None) -> list[Diagnosis]:
+    sources = sources or Sources.from_environment()
+    async with aclosing(Catalog(settings, sources=sources)) as catalog:
+        listings = await catalog.survey()
+        state = catalog.state_of(listings)
+    backends = [
+        _engine(listing, sources) if listing.backend == "local" else _server(listing)
+        for listing in listings
+    ]
+    return [*backends, _default(state, settings)]
+
+
+def _names(listing: Listing) -> str:
+    names = [model.name for model in listing.models]
+    return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if names[8:] else "")
+
+
+def _server(listing: Listing) -> Diagnosis:
+    subject, if_empty = _SERVERS[listing.backend]
+    if listing.error and listing.configured:
+        return Diagnosis(subject, False, listing.error.message)
+    if listing.error:
+        remedy = "To use it, run `ollama serve`, or set OLLAMA_HOST."
+        return Diagnosis(subject, True, "Not found at its usual address. It is optional.", remedy)
+    if not listing.models:
+        return Diagnosis(subject, not listing.configured, "Running, with no chat model.", if_empty)
+    return Diagnosis(subject, True, f"Running, with {_names(listing)}.")
+
+
+def _engine(listing: Listing, sources: Sources) -> Diagnosis:
+    if not find_spec("xllamacpp"):
+        return Diagnosis("Embedded engine", False, "Not installed.", "`pip install xllamacpp`")
+    held = _names(listing) or "no model yet"
+    return Diagnosis("Embedded engine", True, f"Has {held}. Downloads go to {sources.models_dir}.")
+
+
+def _default(state: ModelsState, settings: Settings) -> Diagnosis:
+    if not state.default or (settings.model and state.problem):
+        return Diagnosis("Model", False, state.problem or "", "Mend that, or set another --model.")
+    how = "as set" if settings.model else "picked, as none is set"
+    listed = any(model.name == state.default for model in state.models)
+    if state.default.startswith("local/") and not listed:
+        how += "; the first run downloads it"
+    return Diagnosis("Model", True, f"{state.default} ({how}).")

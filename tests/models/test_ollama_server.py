@@ -1,0 +1,137 @@
+import json
+
+import httpx
+import pytest
+from respx.models import AllMockedAssertionError
+
+from orchestrator.core.errors import ModelError
+from tests.support.asking import ask
+
+DONE = {"message": {"role": "assistant", "content": "Yes"}, "done": True}
+
+
+@pytest.fixture
+def open_model(catalog, mocked, closed_port):
+    async def open_(shown=(), architecture="llama", maximum=131072, **settings):
+        facts = {"general.architecture": architecture, f"{architecture}.context_length": maximum}
+        mocked.post(path="/api/show").respond(json={"model_info": facts} | dict(shown))
+        mocked.post(path="/api/chat", name="chat").respond(json=DONE)
+        return await catalog(model="ollama/m", ollama_host=closed_port, **settings).open(None)
+
+    return open_
+
+
+def sent(mocked):
+    return json.loads(mocked["chat"].calls.last.request.content)
+
+
+async def test_an_unmocked_call_raises(catalog, mocked):
+    with pytest.raises(AllMockedAssertionError):
+        await catalog(model="ollama/m").open(None)
+
+
+@pytest.mark.parametrize(
+    ("options", "window"),
+    [
+        ({}, 16384),
+        ({"maximum": 8192}, 8192),
+        ({"shown": {"parameters": 'stop "x"\nnum_ctx      32768'}}, 32768),
+        ({"shown": {"parameters": "num_ctx 4096"}, "context_window": 20000}, 20000),
+        ({"maximum": 8192, "context_window": 20000}, 8192),
+    ],
+)
+async def test_one_window_is_sent_with_every_call(open_model, mocked, options, window):
+    model = await open_model(**options)
+    for question in ("Hi", "word " * 2000):
+        await ask(model, question)
+        assert sent(mocked)["options"]["num_ctx"] == model.window == window
+
+
+async def test_nothing_is_left_to_the_servers_defaults(open_model, mocked):
+    await ask(await open_model(), temperature=0.5, seed=7)
+    body = sent(mocked)
+    assert (body["truncate"], body["shift"]) == (False, False)
+    assert body["options"].items() >= {"temperature": 0.5, "seed": 7, "repeat_penalty": 1}.items()
+    assert mocked["chat"].calls.last.request.extensions["timeout"]["read"] is None
+
+
+@pytest.mark.parametrize(
+    ("capability", "architecture", "asked", "think"),
+    [
+        ("completion", "llama", "high", None),
+        ("thinking", "qwen3", "off", False),
+        ("thinking", "qwen3", "low", True),
+        ("thinking", "gptoss", "off", "low"),
+        ("thinking", "gptoss", "high", "high"),
+    ],
+)
+async def test_reasoning_is_asked_for_as_the_model_takes_it(
+    open_model, mocked, capability, architecture, asked, think
+):
+    await ask(await open_model({"capabilities": [capability]}, architecture), reasoning=asked)
+    assert sent(mocked).get("think") == think
+
+
+async def test_think_is_dropped_when_refused(open_model, mocked):
+    model = await open_model({"capabilities": ["thinking"]})
+    refusal = httpx.Response(400, json={"error": '"m" does not support thinking'})
+    mocked["chat"].side_effect = [refusal, httpx.Response(200, json=DONE)]
+    assert (await ask(model, reasoning="low")).text == "Yes"
+    assert "think" not in sent(mocked)
+
+
+@pytest.mark.parametrize(
+    ("template", "reasoning", "prefills"),
+    [
+        ("{{ .Content }}{{ if not $last }}END{{ end }}", "off", True),
+        ("{{ .Content }}{{ if not $last }}END{{ end }}", "low", False),
+        ("{{ .Prompt }} {{ .Response }}END", "off", True),
+        ("{{ range .Messages }}{{ .Content }}END{{ end }}", "off", False),
+        ("{{ .Prompt }}", "off", False),
+    ],
+)
+async def test_prefill_is_claimed_by_the_template(open_model, template, reasoning, prefills):
+    shown = {"template": template, "capabilities": ["thinking"]}
+    assert (await open_model(shown, reasoning=reasoning)).prefills is prefills
+
+
+async def test_an_error_within_the_stream_is_passed_on(open_model, mocked):
+    model = await open_model()
+    mocked["chat"].respond(json={"error": "the runner has stopped"})
+    with pytest.raises(ModelError, match="the runner has stopped"):
+        await ask(model)
+
+
+async def test_an_unknown_model_says_how_to_get_it(catalog, mocked):
+    mocked.post(path="/api/show").respond(404, json={"error": "model 'm' not found"})
+    with pytest.raises(ModelError, match=r"\(model 'm' not found\).*ollama pull m"):
+        await catalog(model="ollama/m").open(None)
+
+
+async def test_opening_waits_out_a_busy_server(catalog, mocked):
+    answers = [httpx.Response(503), httpx.Response(200, json={"model_info": {}})]
+    mocked.post(path="/api/show").side_effect = answers
+    assert (await catalog(model="ollama/m").open(None)).name == "ollama/m"
+
+
+async def test_embedding_and_cloud_models_are_not_picked(catalog, mocked):
+    def tag(name, size, **rest):
+        return {"model": name, "details": {"parameter_size": size}} | rest
+
+    tags = [
+        tag("vectors:latest", "8B"),
+        tag("damaged:latest", "9B"),
+        tag("far:latest", "480B", remote_host="https://cloud.invalid"),
+        tag("small:latest", "134.52M"),
+    ]
+    mocked.get(path="/api/tags").respond(json={"models": tags})
+    for name, can in (("vectors", "embedding"), ("small", "completion")):
+        shown = {"model_info": {}, "capabilities": [can]}
+        mocked.post(path="/api/show", json__model=f"{name}:latest").respond(json=shown)
+    mocked.post(path="/api/show").respond(500)
+    state = await catalog().describe()
+    assert [(model.name, model.parameters, model.cloud) for model in state.models] == [
+        ("ollama/far", 480_000_000_000, True),
+        ("ollama/small", 134_520_000, False),
+    ]
+    assert state.default == "ollama/small"

@@ -1,0 +1,63 @@
+"""What we assume of the real servers, checked with SmolLM2-135M."""
+
+import json
+
+import pytest
+
+from orchestrator.core.errors import ModelError
+from orchestrator.models import served
+from tests.support.asking import ask
+from tests.support.real_model import OLLAMA_MODEL
+
+pytestmark = pytest.mark.real_model
+
+WINDOW = 512
+SCHEMA = {
+    "type": "object",
+    "properties": {"file": {"enum": ["a.js", "b.css"]}},
+    "required": ["file"],
+    "additionalProperties": False,
+}
+
+
+@pytest.fixture(params=["embedded", "ollama"])
+def choice(request, tiny_gguf):
+    if request.param == "embedded":
+        return {"model": f"local/{tiny_gguf}", "engine_threads": 1}
+    return {"model": OLLAMA_MODEL, "ollama_host": request.getfixturevalue("real_ollama")}
+
+
+@pytest.fixture
+async def real(catalog, choice):
+    return await catalog(context_window=WINDOW, **choice).open(None)
+
+
+async def test_it_is_described_and_answers(catalog, choice, real):
+    assert (real.window, round(real.parameters / 1e6), real.prefills) == (WINDOW, 135, True)
+    assert real.name in [model.name for model in await catalog(**choice).list()]
+    heard = await ask(real, "What is the capital of France?", max_tokens=8)
+    assert heard.text.startswith("The capital of France is Paris")
+    assert heard.finished.prompt_tokens > 10
+    assert heard.finished.writing_seconds > 0
+    assert json.loads((await ask(real, "Pick one.", schema=SCHEMA)).text)["file"] in (
+        "a.js",
+        "b.css",
+    )
+
+
+async def test_a_prefill_is_continued_byte_for_byte(real):
+    for prefill, rest in [
+        ("1, 2, 3,", " 4,"),
+        ("1, 2, 3, ", "4, "),
+        ("1\n2\n3", "\n4\n"),
+        ("1\n2\n3\n", "4\n5"),
+    ]:
+        heard = await ask(real, "Count to ten.", max_tokens=3, prefill=prefill)
+        assert (heard.text, heard.finished.reason) == (rest, "length")
+
+
+async def test_the_server_refuses_a_prompt_that_the_estimate_let_through(real, monkeypatch):
+    monkeypatch.setattr(served, "estimate_prompt", lambda _: 0)
+    with pytest.raises(ModelError) as caught:
+        await ask(real, "word " * WINDOW, max_tokens=2)
+    assert caught.value.code == "context_overflow"
