@@ -1,0 +1,133 @@
+"""Keeps indexed files between runs, as a log with one JSON line for each.
+
+A line is trusted only if its checksum, seeded by this folder and this program, is right. The index
+takes its paths from the scan and never from here, so the worst that a bad cache costs is time.
+"""
+
+import json
+import logging
+import os
+import tempfile
+import zlib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, fields
+from functools import cache
+from operator import attrgetter
+from pathlib import Path
+from sys import intern
+
+from orchestrator.core.errors import OrchestratorError
+from orchestrator.index.imports.references import Reference
+from orchestrator.index.indexed_file import IndexedFile
+from orchestrator.index.symbols import Symbol
+from orchestrator.workspace.workspace import Workspace
+
+logger = logging.getLogger(__name__)
+
+FILE_NAME = "index.log"
+_SPARE_LINES = 100
+_symbol_row = attrgetter(*(field.name for field in fields(Symbol) if field.name != "module"))
+_reference_row = attrgetter(*(field.name for field in fields(Reference)))
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    stamp: tuple[int, ...]
+    """The file's status when it was read. Empty if it must be read again in any case."""
+    file: IndexedFile | None
+    """None if it was read and left out."""
+
+
+class Cache:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._lines = 0
+        self._is_damaged = False
+
+    def load(self, paths: Collection[str]) -> dict[str, Entry]:
+        """What is known of these files. A later line replaces an earlier one."""
+        entries = {}
+        try:
+            location, seed = self._location(), self._seed()
+            if _is_plain_file(location):
+                with location.open("rb") as log:
+                    for line in log:
+                        self._lines += 1
+                        if (record := _decode(line, seed)) is None:
+                            self._is_damaged = True
+                        elif record[0] in paths:
+                            entries[record[0]] = record[1]
+        except (OSError, OrchestratorError) as error:
+            logger.debug("The index cache cannot be read: %s", error)
+        return entries
+
+    def save(self, changed: Collection[str], entries: Mapping[str, Entry]) -> None:
+        """Appends the changed entries, or writes all afresh once many lines are of no use."""
+        try:
+            location, seed = self._location(), self._seed()
+            self._lines += len(changed)
+            is_tidy = not self._is_damaged and self._lines < 1.5 * len(entries) + _SPARE_LINES
+            if is_tidy and _is_plain_file(location):
+                with location.open("ab") as log:
+                    log.writelines(_encode(path, entries[path], seed) for path in changed)
+                return
+            with tempfile.TemporaryDirectory(dir=location.parent, prefix="index-") as folder:
+                fresh = Path(folder, FILE_NAME)
+                with fresh.open("wb") as log:
+                    log.writelines(_encode(path, entry, seed) for path, entry in entries.items())
+                fresh.replace(location)
+            self._lines, self._is_damaged = len(entries), False
+        except (OSError, OrchestratorError) as error:
+            logger.debug("The index cache cannot be written: %s", error)
+
+    def _location(self) -> Path:
+        return self._workspace.state_dir() / FILE_NAME
+
+    def _seed(self) -> int:
+        return zlib.crc32(f"{self._workspace.root.stat().st_ino} {program_stamp()}".encode())
+
+
+@cache
+def program_stamp() -> str:
+    """Changes with this package's code, so an upgrade never reads what older rules wrote."""
+    statuses = map(os.stat, sorted(Path(__file__).parent.rglob("*.py")))
+    return str([(status.st_size, status.st_mtime_ns) for status in statuses])
+
+
+def _is_plain_file(location: Path) -> bool:
+    return location.is_file() and not location.is_symlink() and location.stat().st_nlink == 1
+
+
+def _encode(path: str, entry: Entry, seed: int) -> bytes:
+    record: list[object] = [path, entry.stamp]
+    if file := entry.file:
+        symbols = list(map(_symbol_row, file.symbols))
+        references = list(map(_reference_row, file.references))
+        record += [file.size, file.lines, symbols, references, file.words, file.names]
+    text = json.dumps(record, separators=(",", ":")).encode()
+    return b"%08x%s\n" % (zlib.crc32(text, seed), text)
+
+
+def _decode(line: bytes, seed: int) -> tuple[str, Entry] | None:
+    text = line[8:-1]
+    if line[:8] != b"%08x" % zlib.crc32(text, seed):
+        return None
+    path, stamp, *rest = json.loads(text)
+    if not rest:
+        return path, Entry(tuple(stamp), None)
+    size, lines, symbols, references, words, names = rest
+    file = IndexedFile(
+        path,
+        size,
+        lines,
+        tuple(Symbol(kind, name, full, path, *more) for kind, name, full, *more in symbols),
+        tuple(Reference(*row) for row in references),
+        _shared(words),
+        _shared(names),
+    )
+    return path, Entry(tuple(stamp), file)
+
+
+def _shared(counts: dict[str, int]) -> dict[str, int]:
+    """Files have most of their terms in common, and one copy of each halves the memory."""
+    return dict(zip(map(intern, counts), counts.values(), strict=True))

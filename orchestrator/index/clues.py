@@ -1,0 +1,128 @@
+"""What a request offers for finding files: words, names in code, paths and quoted text."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+from orchestrator.index.roles import Role
+from orchestrator.index.words import STOP_WORDS, WORD, stem, terms_of, whole_term
+
+TITLE_WEIGHT = 2.0
+WEAK_WEIGHT = 0.3
+SYNONYM_WEIGHT = 0.5
+_MAX_CHARS = 20_000
+_MAX_TERMS = 300
+
+# These say what to do, not where.
+_WEAK = """add allow better broken bug change chore correct correctly ensure error feat feature fix
+handle implement improve incorrect issue make missing new prevent properly refactor remove say set
+show support update use work wrong"""
+_SYNONYMS = {
+    "heading": "h1 h2 h3",
+    "headline": "h1 h2",
+    "link": "href",
+    "picture": "img image",
+    "image": "img",
+    "photo": "img image",
+    "button": "btn",
+    "navigation": "nav",
+    "dropdown": "select",
+    "dialog": "modal",
+    "modal": "dialog",
+    "popup": "modal dialog",
+    "spacing": "margin padding gap",
+    "rounded": "radius",
+    "bold": "font",
+    "shortcut": "key keydown hotkey",
+    "keyboard": "key keydown",
+    "settings": "config preferences",
+    "preferences": "settings",
+    "configuration": "config",
+    "authentication": "auth",
+    "database": "db",
+    "directory": "dir folder",
+    "folder": "dir directory",
+}
+_ASKS_FOR = {
+    Role.TEST: r"tests?|specs?|e2e|storybook",
+    Role.DOCUMENT: r"docs?|documentation|readme|changelog|licen[cs]e",
+    Role.TRANSLATION: r"translat\w+|locales?|i18n|wording|typo",
+    Role.SETTINGS: r"dependenc\w+|bump|json|ya?ml|toml|ci|workflow|eslint|lint",
+    Role.MARKUP: r"html|markup|heading|headline|title|footer|paragraph|page|template|favicon|meta",
+    Role.STYLE: r"s?css|styl\w+|colou?r\w*|font|margins?|padding|spacing|borders?|background|bold"
+    r"|italic|align\w*|cent(er|re)\w*|wider?|narrow\w*|width|height|bigger|smaller|larger|rounded"
+    r"|shadow|overflow\w*|responsive|dark|red|green|blue|gr[ae]y|black|yellow|orange|purple",
+}
+_CODE_NAME = re.compile(r"(?<=[`.])\w+|\b\w+(?=[(`]|\.\w)|\b\w*(?:_|[a-z][A-Z])\w*")
+_CAPITALISED = re.compile(r"(?<=[\w,] )[A-Z]\w+|\b[a-z]+(?:-[a-z]+)+")
+_LOCATION = re.compile(r"(?<![\w-])[\w-]+(?:[./\\][\w-]+)+")
+_PYTHON_FRAME = re.compile(r'File "([^"\n]+)", line \d+|^(\S+\.py)(?::\d+:| in )', re.MULTILINE)
+_OTHER_FRAME = re.compile(r"(?<![\w./\\-])([\w./\\-]+\.(?!py)[a-z]+)(?:\?\S*?)?:(?:line )?\d+")
+_QUOTED = re.compile(r"(?<!\w)[\"'`\u201c\u2018](\w[^\"`\n]{2,100}?)[\"'`\u201d\u2019](?!\w)")
+_MESSAGE = re.compile(r"(?:Error|Exception|Warning): (.{10,})")
+
+
+@dataclass(frozen=True, slots=True)
+class Clues:
+    terms: dict[str, float]
+    """Each with its weight."""
+    names: dict[str, float]
+    """Words written as code is, each with its weight."""
+    locations: list[str]
+    """Paths and dotted names."""
+    frames: list[str]
+    """The paths in stack traces, innermost first."""
+    phrases: list[str]
+    roles: frozenset[Role]
+    """The kinds of file that the request asks for."""
+
+
+def read_clues(request: str) -> Clues:
+    request = request.strip()[:_MAX_CHARS]
+    title, _, body = request.partition("\n")
+    python_frames = [quoted or bare for quoted, bare in _PYTHON_FRAME.findall(request)]
+    prose = _OTHER_FRAME.sub("", _PYTHON_FRAME.sub("", request))
+    phrases = [text for text in _QUOTED.findall(prose) if " " in text or not body]
+    return Clues(
+        terms=_weigh_terms(title, body),
+        names=dict.fromkeys(_names(body), 1.0) | dict.fromkeys(_names(title), TITLE_WEIGHT),
+        locations=list(dict.fromkeys(_LOCATION.findall(prose))),
+        frames=[*reversed(python_frames), *_OTHER_FRAME.findall(request)],
+        phrases=list(dict.fromkeys(phrases + _MESSAGE.findall(request))),
+        roles=frozenset(
+            role for role, words in _ASKS_FOR.items() if re.search(rf"\b({words})\b", title.lower())
+        ),
+    )
+
+
+def _names(text: str) -> list[str]:
+    return _CODE_NAME.findall(text) + _CAPITALISED.findall(text)
+
+
+def _weigh_terms(title: str, body: str) -> dict[str, float]:
+    weights = {term: 1 + math.log(count) for term, count in _count(body).most_common(_MAX_TERMS)}
+    for term, _ in _count(title).most_common(_MAX_TERMS):
+        weights[term] = weights.get(term, 0) + TITLE_WEIGHT
+    for term in weights.keys() & set(map(stem, _WEAK.split())):
+        weights[term] *= WEAK_WEIGHT
+    for word, others in _SYNONYMS.items():
+        if weight := weights.get(stem(word)):
+            for other in others.split():
+                weights.setdefault(stem(other), weight * SYNONYM_WEIGHT)
+    return weights
+
+
+def _count(text: str) -> Counter[str]:
+    """Neighbouring words are also joined, since "date picker" is `DatePicker` in code."""
+    words = WORD.findall(text)
+    counts = Counter(
+        term for word in words if word.lower() not in STOP_WORDS for term in terms_of(word)
+    )
+    counts.update(
+        whole_term(first + second)
+        for first, second in pairwise(words)
+        if first.lower() not in STOP_WORDS
+    )
+    return counts

@@ -1,0 +1,42 @@
+"""CSS selectors and HTML ids."""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from orchestrator.index.definitions.walker import Definition, Rules, children, text
+
+
+def _rule_set(node: Node) -> Iterator[Definition]:
+    block = node.named_children[-1]
+    for selector in children(node.named_child(0)):
+        if selector.type != "comment":
+            yield Definition("selector", " ".join(text(selector).split()), node, block)
+    yield Definition("namespace", "", node, members=block.named_children)
+
+
+def _custom_property(node: Node) -> Iterator[Definition]:
+    if (name := text(node.child(0))).startswith("--"):
+        yield Definition("variable", name, node, node.child(1))
+
+
+def _keyframes(node: Node) -> Iterator[Definition]:
+    yield Definition("keyframes", text(node.named_child(0)), node, node.named_children[-1])
+
+
+CSS = Rules(
+    {"rule_set": _rule_set, "declaration": _custom_property, "keyframes_statement": _keyframes},
+    containers=frozenset({"block", "media_statement", "supports_statement", "at_rule"}),
+)
+
+
+def _element(node: Node) -> Iterator[Definition]:
+    tag = node.child(0)
+    for attribute in children(tag):
+        if attribute.type == "attribute" and text(attribute.child(0)).lower() == "id":
+            name = text(attribute.children[-1]).strip("\"'") if attribute.child_count > 1 else ""
+            yield Definition("id", name, node, node.child(1) if node.child_count > 1 else None)
+    yield Definition("namespace", "", node, members=node.named_children[1:])
+
+
+HTML = Rules(dict.fromkeys(("element", "script_element", "style_element"), _element))

@@ -1,0 +1,128 @@
+"""What the index knows about one file, and how it is read."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from posixpath import split
+
+from orchestrator.index.definitions.languages import symbols_in
+from orchestrator.index.grammars import language_of, parse, suffix_of
+from orchestrator.index.imports.references import Reference, references
+from orchestrator.index.roles import Role, role_of
+from orchestrator.index.symbols import Symbol
+from orchestrator.index.words import count_terms
+
+SUMMARY_CHARS = 80
+_MINIFIED_LINE_CHARS = 500
+_SOURCE_MAP = re.compile(rb"^/[/*]# sourceMappingURL=.*\s*\Z", re.MULTILINE)
+_SCRIPT = re.compile(rb"^<script\b(?:\"[^\"]*\"|[^\">])*>(.*?)(?:</script>|\Z)", re.M | re.S)
+_ENGLISH = re.compile(r"(?<![a-z])en(?![a-z])")
+_TRANSLATION_CHARS = 2000
+
+
+@dataclass(frozen=True)
+class IndexedFile:
+    path: str
+    size: int
+    lines: int = 0
+    symbols: tuple[Symbol, ...] = ()
+    references: tuple[Reference, ...] = ()
+    words: Mapping[str, int] = field(default_factory=dict)
+    """How often each term occurs in the text."""
+    names: Mapping[str, int] = field(default_factory=dict)
+    """How often each term occurs in the names of the symbols."""
+
+    @cached_property
+    def summary(self) -> str:
+        """The first names that the file defines, public ones before private ones."""
+        outer = [symbol for symbol in self.symbols if symbol.parent is None]
+        methods = [symbol for symbol in self.symbols if symbol.kind == "method"]
+        ordered = sorted(
+            outer, key=lambda s: (s.name[0] == "_", s.kind in ("variable", "constant"))
+        )
+        ordered += [symbol for symbol in methods if symbol.name[0] != "_"]
+        summary = ""
+        for name in dict.fromkeys("#" * (s.kind == "id") + s.name for s in ordered):
+            if len(summary) + len(name) > SUMMARY_CHARS:
+                return summary + "..."
+            summary += name + ", "
+        return summary.removesuffix(", ")
+
+    @cached_property
+    def length(self) -> int:
+        return sum(self.words.values())
+
+    @cached_property
+    def defined(self) -> frozenset[str]:
+        return frozenset(symbol.name for symbol in self.symbols)
+
+    @cached_property
+    def name_terms(self) -> Mapping[str, int]:
+        """The terms of the file's own name. An index file goes by its folder's."""
+        folder, name = split(self.path)
+        stem = name.rsplit(".", 1)[0] or name
+        if stem in ("index", "__init__", "mod", "main", "page", "+page", "route"):
+            stem += " " + split(folder)[1]
+        return count_terms(stem.replace("-", "_"))
+
+    @cached_property
+    def folder_terms(self) -> Mapping[str, int]:
+        return count_terms(split(self.path)[0].replace("-", "_"))
+
+    @cached_property
+    def searchable(self) -> tuple[str, ...]:
+        """Each symbol's full name, for matching in any case."""
+        return tuple(symbol.full_name.casefold() for symbol in self.symbols)
+
+
+def decode(data: bytes) -> str:
+    return data.decode("utf-8-sig", errors="replace")
+
+
+def index_file(path: str, data: bytes) -> IndexedFile | None:
+    """None if the bytes are binary, minified or compiled from other source."""
+    lines = data.count(b"\n") + (bool(data) and not data.endswith(b"\n"))
+    if b"\0" in data[:8000] or _is_built(path, data, lines):
+        return None
+    text = decode(data)
+    symbols, found = _read_code(path, text.encode())
+    words = count_terms(_ranked_text(path, text))
+    names = count_terms(" ".join(symbol.name for symbol in symbols).replace("-", "_"))
+    return IndexedFile(path, len(data), lines, symbols, found, words, names)
+
+
+def _is_built(path: str, data: bytes, lines: int) -> bool:
+    if language_of(path) not in ("javascript", "css"):
+        return False
+    is_minified = len(data) > _MINIFIED_LINE_CHARS * (lines + 1)
+    return is_minified or bool(_SOURCE_MAP.match(data, data.rstrip().rfind(b"\n") + 1))
+
+
+def _ranked_text(path: str, text: str) -> str:
+    role = role_of(path)
+    if role is Role.GENERATED and not language_of(path):
+        return ""
+    # Translations repeat one another, and can be most of a project's text.
+    if role is Role.TRANSLATION and not language_of(path) and not _ENGLISH.search(path):
+        return text[:_TRANSLATION_CHARS]
+    return text
+
+
+def _read_code(path: str, source: bytes) -> tuple[tuple[Symbol, ...], tuple[Reference, ...]]:
+    if suffix_of(path) in (".vue", ".svelte"):
+        read_as, code = path + ".ts", _scripts_only(source)
+    else:
+        read_as, code = path, source
+    language, syntax = language_of(read_as), parse(read_as, code)
+    symbols = symbols_in(path, language, code, syntax) if language and syntax else []
+    return tuple(symbols), references(path, source, syntax if code is source else None)
+
+
+def _scripts_only(component: bytes) -> bytes:
+    """The scripts of a single-file component, each on the lines where it stood."""
+    kept, position = [], 0
+    for script in _SCRIPT.finditer(component):
+        kept += [b"\n" * component.count(b"\n", position, script.start(1)), script[1]]
+        position = script.end(1)
+    return b"".join(kept)

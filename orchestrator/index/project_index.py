@@ -1,0 +1,102 @@
+"""One project's index, which serves both file choice and symbol search."""
+
+import re
+import threading
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from orchestrator.core.requests import Filters
+from orchestrator.core.wire import to_wire
+from orchestrator.index import excerpts, ranking, search
+from orchestrator.index.contents import Contents
+from orchestrator.index.indexed_file import IndexedFile
+from orchestrator.index.indexer import Indexer
+from orchestrator.index.mentions import Mentions, mentions_in
+from orchestrator.index.symbols import Symbol
+from orchestrator.index.words import WORD, whole_term
+from orchestrator.workspace.workspace import Workspace
+
+
+class ProjectIndex:
+    """Answers come from the last `refresh`, or from a first one that is made when needed."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._indexer = Indexer(workspace)
+        self._lock = threading.Lock()
+        self._latest: Contents | None = None
+
+    def refresh(self) -> None:
+        """Reads the files that have changed, whoever changed them."""
+        self._refreshed()
+
+    def files(self) -> Mapping[str, IndexedFile]:
+        """Never secrets, binaries, build output, or vendored or minified code."""
+        return self._contents().files
+
+    def rank(self, request: str, limit: int) -> list[ranking.Ranked]:
+        return ranking.rank(self._contents(), request, limit)
+
+    def mentioned(self, request: str) -> Mentions:
+        return mentions_in(request, self._contents())
+
+    def search(
+        self, paths: Sequence[str], filters: Filters, *, exact: bool = False, limit: int = 200
+    ) -> list[Symbol]:
+        return search.search(self._modules(), paths, filters, exact=exact, limit=limit)
+
+    def suggest_modules(self, text: str) -> list[str]:
+        return search.suggest_modules(self._modules(), text)
+
+    def suggest_types(self, text: str) -> list[str]:
+        return search.suggest_types(self._modules(), text)
+
+    def imports_of(self, path: str) -> list[str]:
+        return self._contents().imports_of(path)
+
+    def importers_of(self, path: str) -> list[str]:
+        return list(self._contents().importers.get(path, ()))
+
+    def files_with_word(self, identifier: str) -> list[str]:
+        """The files in which it stands as a whole word, in the same case."""
+        contents = self._contents()
+        terms = set(map(whole_term, WORD.findall(identifier)))
+        pattern = re.compile(rf"(?<![\w$]){re.escape(identifier)}(?![\w$])")
+        return [
+            path
+            for path, file in contents.files.items()
+            if terms <= file.words.keys() and pattern.search(contents.text(path))
+        ]
+
+    def snapshot(self, module: str | None = None) -> dict[str, Any]:
+        """Every module with its symbols, or just one, ready to be written as JSON."""
+        return {
+            "modules": [
+                {"path": file.path, "lines": file.lines, "symbols": to_wire(file.symbols)}
+                for file in self._modules()
+                if module in (None, file.path)
+            ]
+        }
+
+    def outline(self, path: str) -> str:
+        return excerpts.outline(self._symbols(path))
+
+    def excerpt(self, path: str, request: str, max_chars: int) -> str:
+        text = self._contents().text(path)
+        return excerpts.excerpt(text, self._symbols(path), request, max_chars)
+
+    def _refreshed(self) -> Contents:
+        with self._lock:
+            self._latest = self._indexer.refresh()
+            return self._latest
+
+    def _contents(self) -> Contents:
+        return self._latest or self._refreshed()
+
+    def _symbols(self, path: str) -> tuple[Symbol, ...]:
+        file = self.files().get(path)
+        return file.symbols if file else ()
+
+    def _modules(self) -> list[IndexedFile]:
+        files = self.files()
+        with self._lock:
+            return [*files.values(), *self._indexer.assemblies()]
