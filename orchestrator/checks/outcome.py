@@ -1,0 +1,34 @@
+"""What one check found."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from orchestrator.core.findings import CheckResult, Finding, errors_in
+
+Severity = Literal["error", "warning"]
+
+
+def severity(*, sure: object) -> Severity:
+    """A false refusal is as bad as a miss, so a check that is unsure only warns."""
+    return "error" if sure else "warning"
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    findings: tuple[Finding, ...] = ()
+    skipped: str = ""
+    """Why the check could not judge the change."""
+
+    @classmethod
+    def of(cls, findings: Iterable[Finding]) -> "Outcome":
+        return cls(tuple(sorted(findings, key=lambda finding: (finding.path, finding.line or 0))))
+
+    @property
+    def failed(self) -> bool:
+        return bool(errors_in(self.findings))
+
+    def result(self, name: str) -> CheckResult:
+        if errors := errors_in(self.findings):
+            return CheckResult(name, "failed", str(errors[0]).partition("\n")[0])
+        return CheckResult(name, "skipped" if self.skipped else "passed", self.skipped)

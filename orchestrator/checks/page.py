@@ -1,0 +1,137 @@
+"""The page check: a web project with no build step still loads without new errors."""
+
+import re
+from collections.abc import Callable, Iterator
+from posixpath import basename, dirname
+from typing import TYPE_CHECKING
+
+from orchestrator.checks.comparison import Comparison
+from orchestrator.checks.outcome import Outcome, severity
+from orchestrator.checks.side import Side
+from orchestrator.core.findings import Finding
+from orchestrator.index.imports.jsonc import as_object, read_object
+from orchestrator.index.imports.references import HTML, TYPESCRIPT
+from orchestrator.index.roles import is_left_out
+from orchestrator.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from orchestrator.checks.browser import Browser
+    from orchestrator.checks.visit import Visit
+
+_MOST_PAGES = 3
+_SHOWN = 3
+_RUNS_IN_PAGES = (*HTML, ".js", ".mjs", ".json")
+_NEEDS_COMPILING = (*TYPESCRIPT, ".jsx", ".vue", ".svelte")
+_BUNDLERS = {"vite", "webpack", "parcel", "rollup", "esbuild", "next", "react-scripts", "astro"}
+_SERVER_TAG = re.compile(r"\{%|<%|<\?php|\A---\n|(src|href)=[\"']?\{\{")
+_TEMPLATE_FOLDER = re.compile(r"(^|/)_?(templates?|views|layouts|includes)/")
+# These come from the lack of a person, a device or a host application.
+_SURROUNDINGS = re.compile(
+    r"NotAllowedError|NotSupportedError|NotReadableError|SecurityError|device not found|WebGL"
+    r"|\b(require|chrome|browser|acquireVsCodeApi) is not defined"
+)
+
+
+def expects_pages(workspace: Workspace) -> bool:
+    front = (f"{folder}index.html" for folder in ("", "public/", "static/", "web/", "frontend/"))
+    if any(map(workspace.is_file, front)):
+        return not _has_bundler(workspace.read("package.json"))
+    return workspace.is_blank()
+
+
+def check_page(change: Comparison, get_browser: Callable[[], "Browser"]) -> Outcome:
+    pages = _affected(change)
+    if not pages:
+        return Outcome(skipped="The change cannot affect a page's scripts.")
+    plain = [page for page in pages if not _is_built(change.new, page)]
+    if not plain:
+        return Outcome(skipped="The page needs a build step or a server.")
+
+    from orchestrator.checks.browser import BrowserError
+
+    try:
+        browser = get_browser()
+        return Outcome.of(f for page in plain[:_MOST_PAGES] for f in _judge(change, browser, page))
+    except BrowserError as error:
+        return Outcome(skipped=str(error))
+
+
+def _affected(change: Comparison) -> list[str]:
+    changed = {path for path in change.changes if path.endswith(_RUNS_IN_PAGES)}
+    new, pages = change.new, []
+    for page in new.pages if changed else ():
+        if new.markup(page).is_document and not is_left_out(page, ()):
+            files = _loaded_by(new, page)
+            # Data and computed imports are not references, but their names appear in the code.
+            named = (
+                basename(path) in new.text(file) for path in changed for file in files - {page}
+            )
+            if "<script" in new.text(page).lower() and (changed & files or any(named)):
+                pages.append(page)
+    return pages
+
+
+def _loaded_by(side: Side, page: str) -> set[str]:
+    found, pending = {page}, [page]
+    while pending:
+        loaded = side.loads(pending.pop()) - found
+        scripts = {
+            path for path in loaded if path.endswith((".js", ".mjs", ".json", *_NEEDS_COMPILING))
+        }
+        found |= scripts
+        pending += scripts
+    return found
+
+
+def _is_built(side: Side, page: str) -> bool:
+    manifest = side.files.nearest(dirname(page), "package.json")
+    scripts = (part.text for part in side.markup(page).inline)
+    return bool(
+        (manifest and _has_bundler(side.source(manifest)))
+        or _TEMPLATE_FOLDER.search(page)
+        or _SERVER_TAG.search(side.text(page))
+        or any(re.search(r"=\s*['\"]?\{\{", script) for script in scripts)
+        or any(path.endswith(_NEEDS_COMPILING) for path in _loaded_by(side, page))
+    )
+
+
+def _has_bundler(manifest: bytes | None) -> bool:
+    settings = read_object(manifest)
+    tools = {*as_object(settings.get("dependencies")), *as_object(settings.get("devDependencies"))}
+    return "build" in as_object(settings.get("scripts")) or bool(tools & _BUNDLERS)
+
+
+def _judge(change: Comparison, browser: "Browser", page: str) -> Iterator[Finding]:
+    from orchestrator.checks.visit import Visit
+
+    visit = browser.run(Visit(change.new.tree, page).run)
+    origin = change.origin(page)
+    before = browser.run(Visit(change.old.tree, origin).run) if visit.errors and origin else None
+    known = {error.message for error in before.errors} if before else set()
+    fresh = [error for error in dict.fromkeys(visit.errors) if error.message not in known]
+    for error in fresh[:_SHOWN]:
+        # The page stops at its first error, so one on an old line may have been hidden.
+        source = change.origin(error.path)
+        line = change.new.line(error.path, error.line) if error.line else None
+        hidden = known and source and line in change.old.lines(source)
+        doubt = (
+            "the page already failed" if hidden else _doubt(change.new, page, visit, error.message)
+        )
+        advice = f"perhaps only because {doubt}" if doubt else "fix the cause"
+        message = f"`{error.message.rstrip('.')}` when {page} loads; {advice}."
+        related = (page,) if error.path != page else ()
+        yield Finding(
+            error.path, error.line, "page_error", message, severity(sure=not doubt), related
+        )
+
+
+def _doubt(side: Side, page: str, visit: "Visit", message: str) -> str:
+    """Why an error might not happen where the page is really used."""
+    if visit.unavailable and not re.search("has already been declared|outside a module", message):
+        return f"{visit.unavailable[0]} is not available to the check"
+    if _SURROUNDINGS.search(message):
+        return "the check has no devices or permissions"
+    texts = (side.text(path) for path in _loaded_by(side, page))
+    if basename(page) != "index.html" and any("location.search" in text for text in texts):
+        return "the page expects a query in its address"
+    return ""

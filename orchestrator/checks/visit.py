@@ -1,0 +1,143 @@
+"""One visit to one page, served from a tree in memory."""
+
+import asyncio
+import mimetypes
+import re
+from dataclasses import dataclass
+from urllib.parse import quote, unquote, urlsplit
+
+from playwright.async_api import (
+    Browser,
+    ConsoleMessage,
+    Dialog,
+    Error,
+    Page,
+    Route,
+    WebError,
+    WebSocketRoute,
+)
+
+from orchestrator.core.tree import Tree
+from orchestrator.index.imports.lookup import folders_up, join
+from orchestrator.workspace.secrets import is_secret
+
+# A name under .localhost is a secure context, as the page's real address would be.
+ORIGIN = "http://staged.localhost"
+LOAD_SECONDS = 15.0
+_QUIET_SECONDS = 0.05
+_SETTLE_ROUNDS = 10
+_CLOSE_SECONDS = 15
+_TYPES = {".js": "text/javascript", ".mjs": "text/javascript", ".css": "text/css"}
+_NEEDED = {"script", "fetch", "xhr", "document", "eventsource"}
+_LOAD_FAILURE = re.compile(r"Failed to load (module script|a module)|import ?map", re.IGNORECASE)
+_NO_SERVICE_WORKER = (
+    "if (navigator.serviceWorker) navigator.serviceWorker.register = () => new Promise(() => {})"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class PageError:
+    path: str
+    line: int | None
+    message: str
+
+
+class Visit:
+    def __init__(self, tree: Tree, page: str) -> None:
+        self.errors: list[PageError] = []
+        self.unavailable: list[str] = []
+        """Scripts and data that the page asked for, and that only a network or a server has."""
+        self._tree = tree
+        self._page = page
+        self._requests = 0
+
+    async def run(self, chromium: Browser) -> "Visit":
+        context = await chromium.new_context(service_workers="block", accept_downloads=False)
+        try:
+            context.on("weberror", self._on_error)
+            context.on("console", self._on_console)
+            context.on("dialog", _answer)
+            await context.add_init_script(_NO_SERVICE_WORKER)
+            await context.route("**/*", self._serve)
+            await context.route_web_socket(re.compile(""), self._refuse_socket)
+            await self._load(await context.new_page())
+        finally:
+            await asyncio.wait_for(context.close(), _CLOSE_SECONDS)
+        return self
+
+    async def _load(self, page: Page) -> None:
+        try:
+            async with asyncio.timeout(LOAD_SECONDS):
+                await page.goto(f"{ORIGIN}/{quote(self._page)}", timeout=0)
+                for _ in range(_SETTLE_ROUNDS):
+                    requests = self._requests
+                    await page.evaluate(f"new Promise(r => setTimeout(r, {_QUIET_SECONDS * 1000}))")
+                    if requests == self._requests:
+                        break
+        except TimeoutError:
+            self.errors.append(PageError(self._page, None, "It hangs, as in an endless loop"))
+        except Error as error:
+            if "crash" in error.message:
+                self.errors.append(PageError(self._page, None, "It crashes the browser's tab"))
+            elif not re.search("navigat|ERR_ABORTED|ERR_FAILED", error.message.partition("\n")[0]):
+                raise
+
+    async def _serve(self, route: Route) -> None:
+        self._requests += 1
+        url, kind = route.request.url, route.request.resource_type
+        is_ours = url.startswith(f"{ORIGIN}/")
+        path = self._file_at(url) if is_ours and route.request.method == "GET" else None
+        if path:
+            known = _TYPES.get(path[path.rfind(".") :]) or mimetypes.guess_type(path)[0]
+            content_type = f"{known or 'application/octet-stream'}; charset=utf-8"
+            await route.fulfill(body=self._tree.read(path), content_type=content_type)
+            return
+        wanted = unquote(urlsplit(url).path).lstrip("/")
+        if (
+            is_ours
+            and kind == "script"
+            and not re.search(r"\.js$", wanted)
+            and self._is_source(wanted)
+        ):
+            message = f"`{wanted}` is imported without its file ending, which a browser needs"
+            self.errors.append(PageError(self._page, None, message))
+        elif kind in _NEEDED:
+            self.unavailable.append(wanted if is_ours else url)
+        await (route.fulfill(status=404) if is_ours else route.abort())
+
+    def _is_source(self, path: str) -> bool:
+        return self._tree.is_file(f"{path}.js") or self._tree.is_file(f"{path}/index.js")
+
+    def _file_at(self, url: str) -> str | None:
+        """The site's root may be the page's own folder, or any above it."""
+        wanted = join(unquote(urlsplit(url).path).lstrip("/"))
+        roots = reversed(folders_up(self._page.rpartition("/")[0]))
+        for path in (join(root, wanted) for root in roots):
+            hidden = any(part.startswith(".") for part in path.split("/")) or is_secret(path)
+            if not hidden and self._tree.is_file(path):
+                return path
+        return None
+
+    def _refuse_socket(self, socket: WebSocketRoute) -> None:
+        """A routed socket is never connected to its server."""
+        self.unavailable.append(socket.url)
+
+    def _on_error(self, event: WebError) -> None:
+        place, error = event.location, event.error
+        path = self._file_at(place["url"]) if place["url"].startswith(ORIGIN) else None
+        message = ": ".join(filter(None, (error.name, error.message.partition("\n")[0])))
+        self.errors.append(
+            PageError(path or self._page, place["line"] + 1 if path else None, message)
+        )
+
+    def _on_console(self, message: ConsoleMessage) -> None:
+        if message.type == "error" and _LOAD_FAILURE.search(message.text):
+            self.errors.append(PageError(self._page, None, message.text))
+
+
+async def _answer(dialog: Dialog) -> None:
+    """As a visitor would, so that code which expects an answer gets one."""
+    try:
+        await dialog.accept(dialog.default_value or "1")
+    except Error:
+        return  # The visit ended first.
