@@ -122,7 +122,7 @@ class Metrics:
     total_bytes: int = 0
     choosing_seconds: float = 0
     tokens_saved: int = 0
-    """An estimate: every file in full, less what the model was shown of the project."""
+    """An estimate: every file in full, less the files that were loaded."""
     attempts: int = 0
     model_calls: int = 0
     model_seconds: float = 0

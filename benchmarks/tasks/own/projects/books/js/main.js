@@ -1,0 +1,3 @@
+import "./book-form.js";
+import "./book-shelf.js";
+import "./reading-stats.js";

@@ -1,0 +1,1 @@
+"""Marks, grades and reports for one class."""

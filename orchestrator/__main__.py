@@ -1,0 +1,4 @@
+from orchestrator.cli.main import main
+
+if __name__ == "__main__":
+    main(prog_name="orchestrator")

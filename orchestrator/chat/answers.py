@@ -1,0 +1,51 @@
+"""Layers 3 to 7: the answer for each kind of message that is not an edit."""
+
+from orchestrator.chat.code_questions import answer_about_code
+from orchestrator.chat.lookups import look_up
+from orchestrator.chat.routing import Route
+from orchestrator.chat.things import KIND_WORDS
+from orchestrator.chat.turn import Turn
+from orchestrator.core.events import Answer, Layer
+from orchestrator.pipeline import prompts
+from orchestrator.pipeline.calls import one_of, record_of
+from orchestrator.pipeline.work import Work
+
+NO_LIVE_DATA = "I can't look that up: I have no live data, only this project and what I know."
+_KINDS = ("project", "file", "function", "class", "symbol", "version", "run")
+
+
+async def answer(route: Route, turn: Turn, work: Work) -> Answer:
+    match route:
+        case "chat":
+            return await _in_words(turn, work, "answer_from_context", "context")
+        case "earlier":
+            return await _in_words(turn, work, "answer_from_context", "history")
+        case "general":
+            return await _in_words(turn, work, "answer_generally", "general")
+        case "live":
+            return Answer(NO_LIVE_DATA, "general")
+        case "exists":
+            return await _from_data(turn, work) or await answer_about_code(work)
+        case _:
+            return await answer_about_code(work)
+
+
+async def _in_words(turn: Turn, work: Work, role: str, layer: Layer) -> Answer:
+    bundle = turn.memory.bundle(with_older=layer == "history")
+    question = prompts.user("message", bundle=bundle, message=work.message)
+    return Answer(await work.calls.say("answer", [prompts.system(role), question]), layer)
+
+
+async def _from_data(turn: Turn, work: Work) -> Answer | None:
+    """The model only reads the kind and the name out of the message."""
+    messages = [
+        prompts.system("what_to_look_up"),
+        prompts.user("message", bundle=(), message=work.message),
+    ]
+    schema = record_of(kind=one_of(_KINDS), name={"type": "string"})
+    wanted = await work.calls.choose("look up", messages, schema, 64)
+    kind, name = wanted.get("kind"), wanted.get("name")
+    if kind not in _KINDS or not isinstance(name, str):
+        return None
+    is_a_name = name.casefold() in work.message.casefold() and name.rstrip("s") not in KIND_WORDS
+    return await look_up(turn, str(kind), name if is_a_name else "")

@@ -1,0 +1,169 @@
+"""The commands. Each imports what it needs when it runs, so that the quick ones start quickly."""
+
+import json
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from orchestrator.cli import options
+from orchestrator.cli.options import folder_option, json_option, settings_options
+from orchestrator.core.errors import InvalidError, OrchestratorError
+from orchestrator.core.requests import Filters, Mode, RunRequest
+from orchestrator.core.settings import Settings
+from orchestrator.core.wire import to_wire
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except OrchestratorError as error:
+            raise click.ClickException(error.message) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="codegen-orchestrator")
+def main() -> None:
+    """Turn a request into checked changes to a project folder.
+
+    Every setting is also a variable: --context-window is ORCHESTRATOR_CONTEXT_WINDOW.
+    """
+
+
+@main.command()
+@click.option("--dir", "folder", type=options.FOLDER, help="Open this one folder, in place.")
+@settings_options(*options.EVERY_SETTING)
+def serve(folder: Path | None, **settings: Any) -> None:
+    """Serve the API and the page."""
+    from orchestrator.server.serve import serve
+
+    serve(Settings(**settings), folder)
+
+
+@main.command()
+@click.argument("request")
+@click.option(
+    "--dir",
+    "folder",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    default=".",
+    help="The project. It is made if it does not exist, except in edit and ask mode.",
+)
+@click.option("--mode", type=click.Choice(get_args(Mode)), default="auto", show_default=True)
+@click.option("--file", "files", multiple=True, help="A file to load. May be repeated.")
+@click.option("--dry-run", is_flag=True, help="Stop at a proposal.")
+@json_option
+@settings_options(*options.MODELS, *options.CHECKS, *options.CHAT)
+def run(
+    request: str,
+    folder: Path,
+    mode: Mode,
+    files: tuple[str, ...],
+    dry_run: bool,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Do one request on a folder, with no server."""
+    from orchestrator.cli.running import run_in_terminal
+
+    if not request.strip():
+        raise click.UsageError("The request is empty. Say what you want.")
+    if not folder.exists() and mode in ("edit", "ask"):
+        raise click.UsageError(f"The folder {folder} does not exist.")
+    folder.mkdir(parents=True, exist_ok=True)
+    asked = RunRequest(request, mode=mode, files=files, review=dry_run)
+    sys.exit(0 if run_in_terminal(folder, asked, Settings(**settings), as_json=as_json) else 1)
+
+
+@main.command()
+@folder_option
+@click.option("--dry-run", is_flag=True, help="Check and show the change, but write nothing.")
+@click.option("--force", is_flag=True, help="Override content checks, never path checks.")
+@json_option
+@settings_options(*options.CHECKS)
+def apply(folder: Path, dry_run: bool, force: bool, as_json: bool, **settings: Any) -> None:
+    """Check and write a model's reply, from standard input."""
+    from orchestrator.core.frames import Frame
+    from orchestrator.pipeline.project import Project
+
+    try:
+        reply = sys.stdin.buffer.read().decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        message = f"The reply is not UTF-8 (at byte {error.start}). Save it as UTF-8."
+        raise InvalidError("not_utf8", message) from error
+    with closing(Project(folder, Settings(**settings))) as project:
+        outcome, changes = project.apply_reply(reply, dry_run=dry_run, force=force)
+    if as_json:
+        click.echo(json.dumps(Frame("", 1, 0, "", outcome).to_json()))
+    else:
+        from orchestrator.changes.diff import unified_diff
+        from orchestrator.cli.report import report
+
+        report(outcome, unified_diff(changes))
+    sys.exit(outcome.status == "failed")
+
+
+@main.command()
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@folder_option
+@click.option("--exact", is_flag=True, help="One word matches only types of that very name.")
+@click.option("--include-modules", default="", metavar="LIST")
+@click.option("--exclude-modules", default="", metavar="LIST")
+@click.option("--include-types", default="", metavar="LIST")
+@click.option("--exclude-types", default="", metavar="LIST")
+@json_option
+def search(
+    paths: tuple[str, ...], folder: Path, exact: bool, as_json: bool, **filters: str
+) -> None:
+    """Find symbols by keyword paths, such as "Player Health".
+
+    Each LIST is comma-separated substrings.
+    """
+    from orchestrator.cli.indexing import fresh_index
+    from orchestrator.cli.report import say
+
+    results = fresh_index(folder).search(paths, Filters(**filters), exact=exact)
+    if as_json:
+        return click.echo(json.dumps({"results": to_wire(results)}))
+    lines = [f"{s.module}:{s.line}  {s.kind} {s.full_name}  {s.signature}" for s in results]
+    return say("\n".join(lines) or "No symbol matches.")
+
+
+@main.command()
+@click.argument("request")
+@folder_option
+@click.option("--limit", type=click.IntRange(min=1), default=20, show_default=True)
+@json_option
+def context(request: str, folder: Path, limit: int, as_json: bool) -> None:
+    """Rank a project's files for a request, with no model."""
+    from orchestrator.cli.indexing import fresh_index
+    from orchestrator.cli.report import say
+
+    files = fresh_index(folder).rank(request, limit)
+    if as_json:
+        return click.echo(json.dumps({"files": to_wire(files)}))
+    lines = [f"{file.score:7.2f}  {file.path}  ({', '.join(file.reasons)})" for file in files]
+    return say("\n".join(lines) or "No file fits the request.")
+
+
+@main.command()
+@folder_option
+def undo(folder: Path) -> None:
+    """Take the last change back."""
+    from orchestrator.cli.report import say
+    from orchestrator.workspace.workspace import Workspace
+
+    version = Workspace(folder).undo()
+    say(f"Undid the change to {', '.join((*version.files_written, *version.files_deleted))}.")
+
+
+@main.command()
+@settings_options(*options.MODELS, *options.CHECKS)
+def doctor(**settings: Any) -> None:
+    """Say what is reachable, and what to fix."""
+    from orchestrator.cli.doctor import examine
+
+    sys.exit(0 if examine(Settings(**settings)) else 1)

@@ -1,0 +1,60 @@
+"""Command-line options, made from the settings so that the two cannot drift apart."""
+
+from collections.abc import Callable
+from dataclasses import Field, fields
+from pathlib import Path
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+import click
+
+from orchestrator.core.settings import Settings
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_FIELDS = {field.name: field for field in fields(Settings)}
+CHECKS = ("check", "check_timeout", "page_check", "browser")
+MODELS = ("model", "context_window", "reasoning", "strategy", "engine_threads", "speculation")
+CHAT = ("options_ttl", "list_ttl", "opened_ttl", "database_url")
+EVERY_SETTING = tuple(_FIELDS)
+
+FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+folder_option = click.option("--dir", "folder", type=FOLDER, default=".", help="The project.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+_TYPES: dict[object, click.ParamType[Any]] = {
+    str: click.STRING,
+    bool: click.BOOL,
+    int: click.IntRange(min=1),
+    float: click.FloatRange(min=0),
+    Path: click.Path(file_okay=False, path_type=Path),
+}
+
+
+def settings_options(*names: str) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for name in reversed(names):
+            command = _option(_FIELDS[name])(command)
+        return command
+
+    return decorate
+
+
+def _option(field: Field[Any]) -> Callable[[F], F]:
+    flag = field.name.replace("_", "-")
+    return click.option(
+        f"--{flag}/--no-{flag}" if field.type is bool else f"--{flag}",
+        type=_type_of(field),
+        default=field.default,
+        show_default=field.default is not None,
+        envvar=f"ORCHESTRATOR_{field.name.upper()}",
+        help=field.metadata["help"],
+    )
+
+
+def _type_of(field: Field[Any]) -> click.ParamType[Any]:
+    if field.name == "port":
+        return click.IntRange(0, 65535)
+    arguments = get_args(field.type)
+    if get_origin(field.type) is Literal:
+        return click.Choice(arguments)
+    return _TYPES[arguments[0] if arguments else field.type]

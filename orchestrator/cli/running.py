@@ -1,0 +1,65 @@
+"""The `run` command."""
+
+import asyncio
+import json
+import sys
+from collections.abc import Callable
+from contextlib import aclosing, closing
+from pathlib import Path
+
+import click
+
+from orchestrator.changes.diff import unified_diff
+from orchestrator.cli.report import printable, report
+from orchestrator.core.events import Complete
+from orchestrator.core.frames import Frame
+from orchestrator.core.requests import RunRequest
+from orchestrator.core.settings import Settings
+from orchestrator.runs.api import Orchestrator
+
+
+def run_in_terminal(
+    folder: Path, request: RunRequest, settings: Settings, *, as_json: bool
+) -> bool:
+    """Whether the run did what was asked."""
+    orchestrator = Orchestrator(
+        folder, settings, lambda text: click.echo(printable(text), err=True)
+    )
+    outcome = asyncio.run((_as_json if as_json else _for_a_person)(orchestrator, request))
+    return outcome.status not in ("failed", "cancelled")
+
+
+async def _as_json(orchestrator: Orchestrator, request: RunRequest) -> Complete:
+    async with orchestrator:
+        _, outcome = await _follow(
+            orchestrator, request, lambda f: click.echo(json.dumps(f.to_json()))
+        )
+        return outcome
+
+
+async def _for_a_person(orchestrator: Orchestrator, request: RunRequest) -> Complete:
+    from orchestrator.cli.progress import Progress
+
+    async with orchestrator:
+        with closing(Progress()) as progress:
+            run, outcome = await _follow(orchestrator, request, progress.show)
+        proposal = await orchestrator.proposal(run)
+        version, workspace = outcome.version, orchestrator.project.workspace
+        report(outcome, workspace.diff(version) if version else unified_diff(proposal))
+        is_failure = outcome.status == "failed"
+        question = "Apply it anyway?" if is_failure else "Apply it?"
+        if proposal and sys.stdin.isatty() and sys.stdout.isatty() and click.confirm(question):
+            outcome = await orchestrator.apply(run, force=is_failure)
+            report(outcome, "")
+        return outcome
+
+
+async def _follow(
+    orchestrator: Orchestrator, request: RunRequest, show: Callable[[Frame], None]
+) -> tuple[str, Complete]:
+    async with aclosing(orchestrator.run(request)) as frames:
+        async for frame in frames:
+            show(frame)
+            if isinstance(frame.event, Complete):
+                return frame.run, frame.event
+    raise AssertionError("Every run ends in a complete frame.")

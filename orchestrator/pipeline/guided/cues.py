@@ -1,0 +1,81 @@
+"""What kind of edit a request's wording asks for. A cue that is absent leaves it to the model."""
+
+import re
+
+_NAME = r"[A-Za-z_$][\w$]*"
+_MODIFIERS = r"(?:(?!(?:to|in|on|of|for|at|the|from|into|with|that|under)\b)[\w`()-]+\s+){0,3}?"
+_ENDS_PHRASE = (
+    r"(?=\s*(?:$|[.,:;(`]|\w+[_(]"
+    r"|(?:that|which|with|called|named|for|to|in|on|and|where|\w+ing)\b))"
+)
+_ADD = r"\b(?:add|create|make|build|write|implement)\s+(?:me\s+)?(?:an?|another|new)\s+"
+_NEW_FILE = re.compile(
+    rf"{_ADD}{_MODIFIERS}(component|page|module|file|script|stylesheet){_ENDS_PHRASE}", re.I
+)
+_NEW_ROUTINE = re.compile(rf"{_ADD}{_MODIFIERS}(function|method|helper){_ENDS_PHRASE}", re.I)
+_GIVEN_NAME = re.compile(
+    rf"\b(?:called|named)\s+`?({_NAME})|({_NAME})(?:\([^)]*\)`?|`)\s+(?:function|method|helper)"
+    rf"|(?:function|method|helper)\s+(?:`({_NAME})|({_NAME})\()"
+    r"|\b([a-z]+(?:_\w+|[A-Z]\w*))\s+(?:function|method|helper)"
+)
+_RENAME = re.compile(
+    rf"(?:please )?rename (?:the )?(?:\w+ )?`?({_NAME})(?:\(\))?`?(?: \w+)? (?:to|as) "
+    rf"`?({_NAME})(?:\(\))?`?,?"
+    r"(?: everywhere| (?:across|throughout|in) (?:the |all )(?:whole )?\w+"
+    r"| and update (?:its|all|every|the) (?:\w+ )?(?:callers?|uses?|usages?|references?))*[.!]?",
+    re.I,
+)
+_ADDS = re.compile(r"\b(?:add|insert|append|put|create|include)\b", re.I)
+_REMOVES = re.compile(
+    r"\b(?:remove|delete|drop|get rid|replace|rename|move|inline|merge|split|extract|rewrite)\b",
+    re.I,
+)
+_MOVES_FILES = re.compile(
+    r"^(?:\w+ )?(?:delete|remove|rename|move)\s+(?:the\s+)?"
+    rf"(?:@?\S+\.\w{{1,4}}\b|{_MODIFIERS}(?:file|folder|module|component|page)s?{_ENDS_PHRASE})",
+    re.I,
+)
+_WEB = re.compile(r"\b(?:web\w*|page|site|html|browser|buttons?|form|text ?box|click\w*)\b", re.I)
+_NOT_PLAIN_WEB = re.compile(
+    r"\b(?:python|flask|django|fastapi|tkinter|qt|node|express|react|vue|svelte|angular|php|ruby"
+    r"|java|rust|golang|swift|kotlin|bash|shell|script|cli|terminal|command|api|server|scraper?)\b"
+    r"|\bc[#+]",
+    re.I,
+)
+
+
+def kind_of_new_file(message: str) -> str | None:
+    match = _NEW_FILE.search(message)
+    return match[1].lower() if match else None
+
+
+def kind_of_new_routine(message: str) -> str | None:
+    match = _NEW_ROUTINE.search(message)
+    return match[1].lower() if match else None
+
+
+def name_of_new_routine(message: str) -> str | None:
+    match = _GIVEN_NAME.search(message)
+    return match[match.lastindex or 0] if match else None
+
+
+def renaming(message: str) -> tuple[str, str] | None:
+    """The old and the new name, if the message asks for that and nothing more."""
+    match = _RENAME.fullmatch(" ".join(message.split()))
+    return (match[1], match[2]) if match else None
+
+
+def adds(message: str) -> bool:
+    return bool(_ADDS.search(message))
+
+
+def removes(message: str) -> bool:
+    return bool(_REMOVES.search(message))
+
+
+def moves_files(message: str) -> bool:
+    return bool(_MOVES_FILES.search(message.strip()))
+
+
+def plainly_a_web_page(message: str) -> bool:
+    return bool(_WEB.search(message)) and not _NOT_PLAIN_WEB.search(message)

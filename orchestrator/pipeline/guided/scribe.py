@@ -1,0 +1,135 @@
+"""Has the model write one step, and stops it as soon as that is done."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from orchestrator.changes.blocks import Block
+from orchestrator.changes.parser import ReplyParser
+from orchestrator.core.events import Generate
+from orchestrator.core.findings import Finding
+from orchestrator.core.records import Message
+from orchestrator.index.imports.references import HTML
+from orchestrator.models.protocol import Prompt, Text, Thinking
+from orchestrator.models.tokens import estimate_tokens
+from orchestrator.pipeline import prompts
+from orchestrator.pipeline.guided.slots import slot_for
+from orchestrator.pipeline.guided.steps import AddPart, RewritePart, WriteFile, WritingStep
+from orchestrator.pipeline.guided.talk import Talk
+from orchestrator.pipeline.overwrites import withdraw_overwrites
+from orchestrator.pipeline.watch import LoopWatch
+from orchestrator.pipeline.work import Work
+
+ROOM_TO_GROW_A_PART, ROOM_TO_GROW_A_FILE = 700, 3000
+
+
+@dataclass(frozen=True, slots=True)
+class Scribe:
+    work: Work
+    talk: Talk
+    attempt: int
+
+    async def write(self, step: WritingStep) -> list[Finding]:
+        """Put the step's code in the draft, or return why that could not be done."""
+        if isinstance(step, WriteFile):
+            return await self._write_file(step)
+        return await self._write_part(step)
+
+    async def _write_part(self, step: RewritePart | AddPart) -> list[Finding]:
+        draft = self.work.draft
+        lines = draft.lines(step.path)
+        slot = slot_for(step, lines)
+        if slot is None:
+            return []
+        name = step.label if isinstance(step, RewritePart) else step.name
+        template = "write_part" if isinstance(step, RewritePart) else "add_part"
+        task = prompts.render(template, name=name, path=step.path, note=step.note)
+        asked = self.talk.asking(task, step.path)
+        limit = estimate_tokens("\n".join(lines[slot.start : slot.end])) + ROOM_TO_GROW_A_PART
+        opening = prompts.opening(step.path)
+        reply, is_whole = await self._stream(
+            step.path, asked, opening + slot.opening, limit, lambda text: slot.code_in(text)[1]
+        )
+        code, _ = slot.code_in(reply)
+        self.talk.keep(asked, opening + "\n".join([*code, "```"]))
+        if not is_whole:
+            return [_endless(step.path)]
+        return draft.splice(step.path, slot.start, slot.end, [""] * slot.gap + code) if code else []
+
+    async def _write_file(self, step: WriteFile) -> list[Finding]:
+        work, path = self.work, step.path
+        is_new, current = not work.draft.tree.is_file(path), "\n".join(work.draft.lines(path))
+        is_first_page = work.is_new_project and is_new and path.endswith(HTML)
+        task = prompts.render(
+            "write_file", path=path, note=step.note, is_new=is_new, is_first_page=is_first_page
+        )
+        asked = self.talk.asking(task, path)
+        prefill = prompts.opening(path, current)
+        prefill += prompts.render("page_opening") if is_first_page else ""
+        limit = estimate_tokens(current) + ROOM_TO_GROW_A_FILE
+        reply, is_whole = await self._stream(
+            path, asked, prefill, limit, lambda text: "```" in text[-12:] and _is_closed(path, text)
+        )
+        self.talk.keep(asked, reply)
+        if not is_whole:
+            return [_endless(path)]
+        parser = ReplyParser()
+        blocks = [*parser.feed(_labelled(path, reply)), *parser.close()]
+        own: list[Block] = [block for block in blocks if block.path == path][:1]
+        if not own:
+            return list(parser.findings)
+        return [*work.draft.add(own), *withdraw_overwrites(work, own)]
+
+    async def _stream(
+        self,
+        path: str,
+        asked: list[Message],
+        prefill: str,
+        limit: int,
+        is_done: Callable[[str], bool],
+    ) -> tuple[str, bool]:
+        """The reply with its prefill, and whether it came to a proper end."""
+        work, reasoning = self.work, self.work.job.settings.reasoning
+        if not work.calls.model.prefills:
+            prefill = ""
+        watch = LoopWatch(asked[1].content)
+        written = ""
+
+        def reply() -> str:
+            # Some servers close the prefilled message, and the model then starts over.
+            return written if written.lstrip().startswith("File:") else prefill + written
+
+        def on_chunk(chunk: Text | Thinking) -> bool:
+            nonlocal written
+            if isinstance(chunk, Thinking):
+                written = "" if chunk.retracts else written
+                work.emit(Generate(self.attempt, thinking=chunk.text))
+                return True
+            work.emit(Generate(self.attempt, chunk.text))
+            written += chunk.text
+            watch.feed(chunk.text)
+            echoes_prompt = asked[-1].content[-40:] in written
+            return not (is_done(reply()) or watch.looping or echoes_prompt)
+
+        work.emit(Generate(self.attempt, f"File: {path}\n{prefill}"))
+        room = work.calls.room_after([*asked, Message("assistant", prefill)])
+        limit = max(1, min(limit, room))
+        temperature, seed = work.sampling(self.attempt)
+        prompt = Prompt(tuple(asked), limit, None, prefill, reasoning, temperature, seed)
+        ending = await work.calls.ask("write", prompt, on_chunk)
+        work.emit(Generate(self.attempt, "\n" if reply().rstrip().endswith("```") else "\n```\n"))
+        return reply(), ending.finish == "stop" or is_done(reply())
+
+
+def _labelled(path: str, reply: str) -> str:
+    """The first fence is the file, whatever words stand before it."""
+    return f"File: {path}\n{reply[max(reply.find('```'), 0) :]}\n"
+
+
+def _is_closed(path: str, reply: str) -> bool:
+    """Markdown holds fences of its own, so there only the reply's end can tell."""
+    fence = reply[reply.find("```") :].partition("\n")[0].rstrip("abcdefghijklmnopqrstuvwxyz")
+    return not path.endswith(".md") and f"\n{fence}\n" in reply[reply.find("```") :] + "\n"
+
+
+def _endless(path: str) -> Finding:
+    return Finding(path, None, "cut_off", "The reply went on without end. Write only the code.")

@@ -1,0 +1,64 @@
+"""Where in a file a step's code goes, and how that code begins."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from orchestrator.index.imports.references import JAVASCRIPT, PYTHON
+from orchestrator.pipeline.guided.parts import end_of_block, indentation, opening_of, parts_of
+from orchestrator.pipeline.guided.steps import AddPart, RewritePart
+
+_FENCE_LINE = re.compile(r"^```.*$", re.M)
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    start: int
+    end: int
+    opening: str
+    gap: int = 0
+    """Blank lines that part a new definition from the one before it."""
+
+    def code_in(self, reply: str) -> tuple[list[str], bool]:
+        """The part's lines in a reply so far, and whether the reply has gone past them.
+
+        The part is looked for by its opening, since a model that ignores a prefill may put
+        words, or the rest of the file, around it.
+        """
+        wanted = re.search(rf"^[ \t]*{re.escape(self.opening.strip())}", reply, re.M)
+        if not wanted:
+            return [], False
+        code, *after_fence = _FENCE_LINE.split(reply[wanted.start() :], maxsplit=1)
+        lines = code.split("\n")
+        end, is_proven = end_of_block(lines, 0)
+        given, needed = indentation(lines[0]), indentation(self.opening)
+        moved = [needed + line[len(given) :] if line.startswith(given) else line for line in lines]
+        return [line if line.strip() else "" for line in moved[:end]], is_proven or bool(
+            after_fence
+        )
+
+
+def slot_for(step: RewritePart | AddPart, lines: Sequence[str]) -> Slot | None:
+    """None if an earlier step has taken the part away."""
+    parts = parts_of(lines)
+    label = step.label if isinstance(step, RewritePart) else step.container
+    part = next((part for part in parts if part.label == label), None)
+    if isinstance(step, RewritePart):
+        return Slot(part.start, part.end, opening_of(lines[part.start])) if part else None
+    is_python = step.path.endswith(PYTHON)
+    if part:
+        members = [line for line in lines[part.start + 1 : part.end] if line.strip(" \t{}")]
+        indent = indentation(members[0]) if members else indentation(lines[part.start]) + "  "
+        place = part.end if is_python else part.end - 1
+        return Slot(place, place, f"{indent}{'def ' * is_python}{step.name}", 1)
+    outermost = [part for part in parts if not indentation(lines[part.start])]
+    if is_python:
+        # After the definitions, and so before any statements that call them.
+        outermost = [
+            p for p in outermost if re.match("(?:async )?def |class ", p.label)
+        ] or outermost
+    place = outermost[-1].end if outermost else max(len(lines) - 1, 0)
+    keyword = "def " * is_python
+    if step.path.endswith(JAVASCRIPT):
+        keyword = "export " * any(line.startswith("export ") for line in lines) + "function "
+    return Slot(place, place, keyword + step.name, 2 if is_python else 1)

@@ -1,0 +1,60 @@
+"""The prompts of a guided run. Each extends the one before, so that no file is read twice."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from orchestrator.core.records import Message
+from orchestrator.pipeline import prompts
+from orchestrator.pipeline.choice import earlier_exchanges
+from orchestrator.pipeline.context import ShownFile
+from orchestrator.pipeline.snapshot import text_of
+from orchestrator.pipeline.work import Work
+
+
+class Talk:
+    def __init__(self, work: Work) -> None:
+        self._work = work
+        self._messages: list[Message] = []
+        self._told: set[str] = set()
+
+    def asking(self, task: str, about: str | None = None) -> list[Message]:
+        """The messages that put `task` next. A talk grown too long starts again from one file."""
+        work = self._work
+        if self._messages:
+            files = self._files([path for path in work.context.shown if path not in self._told])
+            messages = [*self._messages, prompts.user("guided_next", files=files, task=task)]
+            if work.calls.room_after(messages) > work.calls.model.window / 3:
+                return messages
+            return self._opening(task, [about] if about and work.draft.tree.is_file(about) else [])
+        return self._opening(task, list(work.context.shown))
+
+    def keep(self, asked: Sequence[Message], reply: str) -> None:
+        self._messages = [*asked, Message("assistant", reply)]
+        self._told = set(self._work.context.shown)
+
+    def forget(self) -> None:
+        self._messages = []
+
+    def _files(self, paths: Sequence[str]) -> list[ShownFile]:
+        """As they stand in the draft."""
+        files = (self._work.context.shown.get(path, ShownFile(path, "", True)) for path in paths)
+        tree = self._work.draft.tree
+        return [replace(f, text=text_of(tree, f.path)) if f.whole else f for f in files]
+
+    def _opening(self, task: str, paths: Sequence[str]) -> list[Message]:
+        work, files = self._work, self._files(paths)
+        imported = [other for path in paths for other in work.index.imports_of(path)]
+        project = prompts.user(
+            "guided_first",
+            rules=work.context.rules(),
+            # A name that the file uses already shows how it is used.
+            signatures=work.context.signatures(
+                (path for path in imported if not path.endswith(".css")),
+                except_those_in="\n".join(file.text for file in files),
+            ),
+            files=files,
+            earlier=earlier_exchanges(work),
+            request=work.message,
+            task=task,
+        )
+        return [prompts.system("system"), project]

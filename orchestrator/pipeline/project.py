@@ -1,0 +1,103 @@
+"""A project folder with its index and gate, and the one path from a change to a commit."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from orchestrator.changes.build import build_changes
+from orchestrator.changes.changeset import ChangeSet, deleted, written
+from orchestrator.changes.parser import parse_reply
+from orchestrator.checks.gate import Gate, Verdict
+from orchestrator.core.errors import OrchestratorError
+from orchestrator.core.events import Complete, Failure
+from orchestrator.core.findings import errors_in
+from orchestrator.core.requests import Mode, RunRequest
+from orchestrator.core.settings import Settings
+from orchestrator.index.project_index import ProjectIndex
+from orchestrator.workspace.workspace import Workspace
+
+NO_CHANGE = Failure(
+    "no_change", "The reply changed no file. Say more exactly what should change, and where."
+)
+
+
+class Project:
+    def __init__(self, root: Path, settings: Settings) -> None:
+        self.name = root.name
+        self.workspace = Workspace(root)
+        self.index = ProjectIndex(self.workspace)
+        self.gate = Gate(self.workspace, self.index, settings)
+
+    def mode_for(self, request: RunRequest) -> Mode:
+        if request.mode != "auto":
+            return request.mode
+        return "scaffold" if self.workspace.is_blank() else "edit"
+
+    def catch_up(self) -> None:
+        """Finish a commit that a crash interrupted, and take in edits from outside."""
+        self.workspace.recover()
+        self.index.refresh()
+
+    def apply_reply(
+        self, reply: str, *, dry_run: bool = False, force: bool = False
+    ) -> tuple[Complete, ChangeSet]:
+        """Put any model's reply through the gate."""
+        self.workspace.recover()
+        parsed = parse_reply(reply)
+        changes, unbuilt = build_changes(parsed.blocks, self.workspace)
+        unread = (*parsed.findings, *unbuilt)
+        if errors_in(unread):
+            # Force cannot help here: part of the change is missing.
+            return self.settle(changes, Verdict(unread, ()), ""), changes
+        verdict = self.gate.check(changes) if changes else Verdict((), ())
+        verdict = replace(verdict, findings=(*unread, *verdict.findings))
+        outcome = self.settle(changes, verdict, "Apply a reply", review=dry_run, force=force)
+        return outcome, changes
+
+    def apply_proposal(
+        self, changes: ChangeSet, message: str, run: str, *, force: bool = False
+    ) -> Complete:
+        """Check again, since the project may have moved on, then commit."""
+        return self.settle(changes, self.gate.check(changes), message, run=run, force=force)
+
+    def settle(
+        self,
+        changes: ChangeSet,
+        verdict: Verdict,
+        message: str,
+        *,
+        run: str | None = None,
+        review: bool = False,
+        force: bool = False,
+        guard: Callable[[], None] | None = None,
+    ) -> Complete:
+        """Refuse, propose or commit a checked change."""
+        errors = errors_in(verdict.findings)
+        if not changes and not errors:
+            return Complete("failed", findings=verdict.findings, error=NO_CHANGE)
+        refused = Complete(
+            "failed",
+            "failed" if errors else "passed",
+            findings=verdict.findings,
+            checks=verdict.checks,
+        )
+        if blocking := [error for error in errors if not force or error.code.startswith("path_")]:
+            more = f" (and {len(blocking) - 1} more)" if len(blocking) > 1 else ""
+            reason = f"The change was refused: {blocking[0]}{more}"
+            return replace(refused, error=Failure("validation_failed", reason))
+        if review:
+            return replace(refused, status="proposed")
+        try:
+            version = self.workspace.commit(changes, message, run=run, guard=guard)
+        except OrchestratorError as error:
+            return replace(refused, error=Failure(error.code, error.message))
+        return replace(
+            refused,
+            status="applied",
+            files_written=written(changes),
+            files_deleted=deleted(changes),
+            version=version.id,
+        )
+
+    def close(self) -> None:
+        self.gate.close()

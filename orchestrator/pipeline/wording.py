@@ -1,0 +1,66 @@
+"""What a message's wording alone makes plain, so that no model need be asked."""
+
+import re
+
+_POLITE = (
+    r"(?:(?:please|now|also|and|then|next|ok(?:ay)?|just|so|let'?s|(?:can|could|would|will) you"
+    r"|i(?: would|'d) like (?:you )?to|i (?:want|need) (?:you )?to|we (?:should|need to))[\s,]+)*"
+)
+_CHANGE_VERBS = (
+    "add|adjust|align|allow|append|build|bump|cent(?:er|re)|change|clean up|convert|correct|create"
+    "|decrease|delete|disable|display|drop|edit|enable|ensure|extract|fix|format|generate|handle"
+    "|hide|implement|improve|increase|insert|limit|lower|make|modify|move|prevent|put|raise|reduce"
+    "|refactor|reject|remove|rename|reorder|replace|restyle|return|reverse|rewrite|round|set"
+    "|simplify|sort|split|style|swap|switch|turn|update|use|validate|wrap|write"
+    r"|show(?! me\b| us\b).*\b(?:in|on|at|as|next to|instead|too|below|above|under|when)"
+)
+_COMMAND = re.compile(rf"(?:^|[.!:;\n]\s*){_POLITE}(?:{_CHANGE_VERBS})\b", re.I)
+_WISH_OR_FAULT = re.compile(
+    r"\b(?:should(?:n'?t)?|must|needs? to|(?:is|are) broken|does(?:n'?t| not) work)\b", re.I
+)
+_ASKING_WORDS = (
+    r"what(?! about| if)|wh(?:ere|y|ich|o|ose)|when(?= (?:is|are|was|do|does|did|will|should)\b)"
+    "|how(?! about)|is(?! it possible)|are|was|were|do (?:i|we|you|the)|does|did|has"
+    "|have (?:i|we|you)|explain|describe|summari[sz]e|tell me|show me|list"
+    "|walk me|remind me|i wonder"
+)
+_INFORMATION = re.compile(rf"{_POLITE}(?:{_ASKING_WORDS})\b", re.I)
+_QUESTION = re.compile(rf"{_POLITE}(?:{_ASKING_WORDS}|should|can|could|would|will)\b", re.I)
+_WANTS_WORDS = re.compile(
+    r"\b(?:write|make|generate) (?:me )?an? (?:\w+ )?(?:poem|haiku|joke|story|essay|email|guess)\b"
+    r"|\b(?:don'?t|do not|without) (?:chang|edit|touch|modify)\w* (?:anything|any files?)\b",
+    re.I,
+)
+_REFERS_BACK = re.compile(
+    r"^(?:now|and|also|no|actually|instead|still|even)\b|^(?:\S+\s+){0,3}(?:it|that|them|those)\b"
+    r"|\b(?:again|same|you just)\b",
+    re.I,
+)
+
+
+def plainly_asks_for_change(message: str) -> bool:
+    text = message.strip()
+    if _WANTS_WORDS.search(text):
+        return False
+    if _COMMAND.match(text):
+        return True
+    return not plainly_asks_a_question(text) and bool(
+        _COMMAND.search(text) or _WISH_OR_FAULT.search(text)
+    )
+
+
+def plainly_asks_a_question(message: str) -> bool:
+    text = message.strip()
+    if _WANTS_WORDS.search(text):
+        return True
+    return not _COMMAND.match(text) and (text.endswith("?") or bool(_QUESTION.match(text)))
+
+
+def asks_for_information(message: str) -> bool:
+    """Such a message never changes files, whatever a model takes it for."""
+    return bool(_INFORMATION.match(message.strip()) or _WANTS_WORDS.search(message))
+
+
+def refers_back(message: str) -> bool:
+    """Whether it leans on the message before, as "now make it bigger" does."""
+    return len(message.split()) < 3 or bool(_REFERS_BACK.search(message.strip()))

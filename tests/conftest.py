@@ -1,0 +1,27 @@
+import os
+import socket
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def closed_port():
+    """An address on which nothing will ever answer."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture(autouse=True)
+def _away_from_this_machine(monkeypatch, tmp_path_factory, closed_port):
+    """No test may reach the developer's own model servers, settings or state."""
+    for name in list(os.environ):
+        if name.startswith(("ORCHESTRATOR_", "OPENAI_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("OLLAMA_HOST", closed_port)
+    monkeypatch.setattr("orchestrator.models.sources.DEFAULT_OLLAMA_HOST", closed_port)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))

@@ -1,0 +1,40 @@
+"""Scripts a whole run, so that a test need not know the prompts.
+
+    server.responder = run_script(file_block("index.html", "<h1>Hi</h1>"), files=["index.html"])
+
+Calls that ask for a choice are answered from the keywords. The others get the replies in order,
+and the last one again once they run out. A reply is a str, or a `Reply` to pause or break it.
+"""
+
+import json
+
+
+def file_block(path, text):
+    return f"File: {path}\n```\n{text.rstrip()}\n```\n"
+
+
+def hunk_block(path, old, new):
+    return f"File: {path}\n```\n<<<<<<< SEARCH\n{old}\n=======\n{new}\n>>>>>>> REPLACE\n```\n"
+
+
+def schema_of(request):
+    """The JSON Schema that a request asks for, in either protocol, or None."""
+    wrapped = request.get("response_format", {}).get("json_schema", {})
+    return request.get("format") or wrapped.get("schema")
+
+
+def text_sent(*requests):
+    return "\n".join(m.get("content", "") for request in requests for m in request["messages"])
+
+
+def run_script(*replies, files=(), steps=("Make the change",), **choices):
+    """`choices` answers other fields by name, as intent="question" or kind="general"."""
+    answers = {"intent": "change", "files": list(files), "steps": list(steps), **choices}
+    waiting = list(replies)
+
+    def respond(request):
+        if schema := schema_of(request):
+            return json.dumps({key: answers[key] for key in schema["properties"] if key in answers})
+        return waiting.pop(0) if len(waiting) > 1 else waiting[0]
+
+    return respond
