@@ -1,0 +1,195 @@
+"""Blocks, applied in memory to a tree."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from orchestrator.changes.blocks import (
+    Block,
+    Delete,
+    Edit,
+    Hunk,
+    MarkedHunk,
+    RefusalError,
+    Rename,
+    WholeFile,
+)
+from orchestrator.changes.changeset import FileChange
+from orchestrator.changes.document import Document
+from orchestrator.changes.matching import apply_hunk, contains
+from orchestrator.changes.names import is_document
+from orchestrator.core.findings import Finding
+from orchestrator.core.tree import Tree
+
+
+def build_changes(
+    blocks: Iterable[Block], tree: Tree
+) -> tuple[dict[str, FileChange], list[Finding]]:
+    """A file whose block fails is left out whole, with a finding; the others still build."""
+    builder = _Builder(tree)
+    for block in _renames_first(list(blocks), tree):
+        builder.add(block)
+    return builder.changes(), builder.findings
+
+
+def _renames_first(blocks: list[Block], tree: Tree) -> list[Block]:
+    """A reply may write a file under its new name before it says `Rename:`."""
+    first_mention: dict[str, int] = {}
+    keyed = []
+    for position, block in enumerate(blocks):
+        first = first_mention.setdefault(block.path, position)
+        is_late = isinstance(block, Rename) and first < position and not tree.is_file(block.path)
+        keyed.append((first - 0.5 if is_late else position, block))
+    return [block for _, block in sorted(keyed, key=lambda pair: pair[0])]
+
+
+@dataclass(slots=True)
+class _Draft:
+    before: bytes | None
+    content: bytes | None
+    document: Document | None = None
+    """Supersedes `content`, once the file has been opened for editing."""
+    renamed_from: str | None = None
+    moved_to: str | None = None
+    whole_text: str | None = None
+
+    @property
+    def exists(self) -> bool:
+        return self.document is not None or self.content is not None
+
+    def open(self) -> Document:
+        self.document = self.document or Document(self.content or b"")
+        return self.document
+
+    def after(self) -> bytes | None:
+        return self.document.to_bytes() if self.document else self.content
+
+
+class _Builder:
+    def __init__(self, tree: Tree) -> None:
+        self.findings: list[Finding] = []
+        self._tree = tree
+        self._drafts: dict[str, _Draft] = {}
+        self._done: set[Delete | Rename | tuple[str, Hunk | MarkedHunk]] = set()
+
+    def add(self, block: Block) -> None:
+        path = self._spelling(block.path)
+        try:
+            if isinstance(block, WholeFile):
+                self._write(path, block)
+            elif isinstance(block, Edit):
+                self._edit(path, block)
+            elif block not in self._done:  # a closing summary often repeats them
+                self._done.add(block)
+                if isinstance(block, Delete):
+                    self._delete(path, block)
+                else:
+                    self._rename(path, block)
+        except RefusalError as refusal:
+            self.findings.append(refusal.finding(path))
+
+    def changes(self) -> dict[str, FileChange]:
+        failed = {finding.path for finding in self.findings}
+        return {
+            path: FileChange(draft.before, after, draft.renamed_from)
+            for path, draft in self._drafts.items()
+            if (after := draft.after()) != draft.before
+            and failed.isdisjoint((path, draft.moved_to))
+        }
+
+    def _spelling(self, path: str) -> str:
+        """macOS stores accents apart from their letters, and models write them joined."""
+        apart = unicodedata.normalize("NFD", path)
+        is_apart = apart != path and not self._tree.is_file(path) and self._tree.is_file(apart)
+        return apart if is_apart else path
+
+    def _draft(self, path: str) -> _Draft:
+        if path not in self._drafts:
+            content = self._tree.read(path)
+            self._drafts[path] = _Draft(content, content)
+        return self._drafts[path]
+
+    def _write(self, path: str, block: WholeFile) -> None:
+        draft = self._draft(path)
+        if draft.whole_text is not None and not _revises(block.text, draft.whole_text):
+            message = "This file is given twice, with different contents. Write it once, whole."
+            raise RefusalError("file_repeated", message)
+        document, text = draft.open(), block.text
+        if block.tentative and not _revises(text, "\n".join(document.texts())):
+            raise RefusalError(
+                "label_ambiguous",
+                "It is not clear whether the block is the whole file or a part. Write "
+                f"`File: {path}` above it, and in it the whole file or SEARCH/REPLACE hunks.",
+            )
+        if block.label_line is not None:
+            is_content = document.texts()[:1] == [block.label_line]
+            text = f"{block.label_line}\n{text}" if is_content else text.lstrip("\n")
+        document.rewrite(text)
+        draft.whole_text = block.text
+
+    def _edit(self, path: str, block: Edit) -> None:
+        draft = self._draft(path)
+        if not draft.exists and draft.moved_to:
+            draft = self._draft(path := draft.moved_to)
+        if not draft.exists and not _creates(block.hunks[0]):
+            raise self._missing(path, "To create it, write the whole file.")
+        document = draft.open()
+        for hunk in block.hunks:
+            # A diff after the whole file only shows what has changed in it.
+            is_shown = (
+                draft.whole_text and isinstance(hunk, Hunk) and contains(document, hunk.replace)
+            )
+            if is_shown or (path, hunk) in self._done:
+                continue
+            self._done.add((path, hunk))
+            try:
+                apply_hunk(document, hunk, is_prose=is_document(path))
+            except RefusalError as refusal:
+                self.findings.append(refusal.finding(path))
+
+    def _delete(self, path: str, block: Delete) -> None:
+        draft = self._draft(path)
+        if draft.document:
+            raise RefusalError("file_repeated", "This file is both written and deleted. Do one.")
+        if not draft.exists and not block.tentative and draft.before is None:
+            raise self._missing(path, "It cannot be deleted.")
+        draft.content = None
+
+    def _rename(self, path: str, block: Rename) -> None:
+        old_path = self._spelling(block.source)
+        source, target = self._draft(old_path), self._draft(path)
+        if source is target or (block.tentative and not source.exists):
+            return
+        if not source.exists:
+            self.findings.append(self._missing(old_path, "It cannot be renamed.").finding(old_path))
+            return
+        if path.casefold() == old_path.casefold() and path not in self._tree.paths():
+            target.before = target.content = None  # the file system ignores case
+        if target.exists:
+            message = f"{old_path} cannot be renamed to this file, which exists. Delete it first."
+            raise RefusalError("rename_target_exists", message)
+        target.content, target.document = source.content, source.document
+        target.renamed_from = source.renamed_from or old_path
+        source.content = source.document = source.renamed_from = source.whole_text = None
+        source.moved_to = self._drafts[target.renamed_from].moved_to = path
+
+    def _missing(self, path: str, consequence: str) -> RefusalError:
+        if self._tree.is_dir(path.rstrip("/")):
+            return RefusalError("file_missing", "This is a folder. Name each of its files instead.")
+        name = path.rpartition("/")[2].casefold()
+        alike = sorted(p for p in self._tree.paths() if p.rpartition("/")[2].casefold() == name)
+        hint = f" Did you mean {' or '.join(alike[:3])}?" if alike else ""
+        return RefusalError("file_missing", f"There is no such file. {consequence}{hint}")
+
+
+def _creates(hunk: Hunk | MarkedHunk) -> bool:
+    search = hunk.search if isinstance(hunk, Hunk) else hunk.lines[: hunk.dividers[0]]
+    return not any(map(str.strip, search))
+
+
+def _revises(text: str, earlier: str) -> bool:
+    """A corrected version repeats most of the first; a second half or a fragment does not."""
+    old, new = (Counter(re.findall(r"\w+|\S", version)) for version in (earlier, text))
+    return (old & new).total() >= 0.6 * old.total()

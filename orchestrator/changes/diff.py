@@ -1,0 +1,42 @@
+"""A change as a unified diff, in git's style."""
+
+import difflib
+import io
+from collections.abc import Iterator
+
+from orchestrator.changes.changeset import ChangeSet
+
+
+def unified_diff(changes: ChangeSet) -> str:
+    gone = {path: change.before for path, change in changes.items() if change.after is None}
+    sources = {
+        change.renamed_from: path
+        for path, change in changes.items()
+        if change.renamed_from in gone and change.before is None
+    }
+    parts: list[str] = []
+    for path, change in changes.items():
+        if change.renamed_from and sources.get(change.renamed_from) == path:
+            parts += _file_diff(change.renamed_from, path, gone[change.renamed_from], change.after)
+        elif path not in sources:
+            parts += _file_diff(path, path, change.before, change.after)
+    return "".join(parts)
+
+
+def _file_diff(old: str, new: str, before: bytes | None, after: bytes | None) -> Iterator[str]:
+    yield f"diff --git a/{old} b/{new}\n"
+    if old != new:
+        yield f"rename from {old}\nrename to {new}\n"
+    elif before is None or after is None:
+        yield f"{'new' if before is None else 'deleted'} file mode 100644\n"
+    source = "/dev/null" if before is None else f"a/{old}"
+    target = "/dev/null" if after is None else f"b/{new}"
+    if before != after and any(b"\0" in content for content in (before, after) if content):
+        yield f"Binary files {source} and {target} differ\n"
+        return
+    for line in difflib.unified_diff(_lines(before), _lines(after), source, target):
+        yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+
+def _lines(content: bytes | None) -> list[str]:
+    return [line.decode(errors="replace") for line in io.BytesIO(content or b"")]

@@ -1,0 +1,114 @@
+"""Lists a project's files. This runs before every ranking, search and check, so speed matters."""
+
+# ruff: noqa: PTH116 (pathlib would double the time of a scan)
+
+import os
+import re
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from orchestrator.core.errors import InvalidError
+from orchestrator.workspace.ignore import GITIGNORE, VIRTUALENV_MARK, IgnoreRules
+from orchestrator.workspace.paths import is_link
+
+_UNSPEAKABLE = re.compile(r"[\x00-\x1f\\\ud800-\udfff]")
+_SECOND_NS = 10**9
+
+
+class FileStat(NamedTuple):
+    """The last two catch a tool that puts the modification time back, and a copied project."""
+
+    size: int
+    mtime_ns: int
+    ctime_ns: int
+    inode: int
+
+
+@dataclass(frozen=True, slots=True)
+class _Listing:
+    stamp: tuple[int, int] | None
+    """The folder's times, or None if they were too recent to vouch for the listing."""
+    inherited: IgnoreRules
+    has_gitignore: bool
+    rules: IgnoreRules
+    files: list[str]
+    folders: list[str]
+
+
+class Scanner:
+    def __init__(self, root: Path, read: Callable[[str], bytes | None]) -> None:
+        self._base = f"{root}{os.sep}"
+        self._read = read
+        self._listings: dict[str, _Listing] = {}
+
+    def paths(self, enter: Callable[[str], None] | None = None) -> list[str]:
+        listings: dict[str, _Listing] = {}
+        pending = [("", IgnoreRules())]
+        files: list[str] = []
+        while pending:
+            prefix, inherited = pending.pop()
+            if enter:
+                enter(self._base + prefix)
+            try:
+                listing = listings[prefix] = self._listing(prefix, inherited)
+            except (OSError, InvalidError):
+                continue  # removed meanwhile, or not ours to read
+            files += listing.files
+            for folder in listing.folders:
+                pending.append((folder, listing.rules))
+        self._listings = listings
+        return files
+
+    def scan(self, enter: Callable[[str], None] | None) -> dict[str, FileStat]:
+        found = {}
+        base, lstat, new = self._base, os.lstat, tuple.__new__  # skips NamedTuple's slow __new__
+        for path in self.paths(enter):
+            try:
+                s = lstat(base + path)
+            except OSError:
+                continue
+            found[path] = new(FileStat, (s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino))
+        return found
+
+    def _listing(self, prefix: str, inherited: IgnoreRules) -> _Listing:
+        """A folder's times change whenever its entries do, so most need not be read again."""
+        info = os.stat(self._base + prefix)
+        stamp = (info.st_mtime_ns, info.st_ctime_ns)
+        known = self._listings.get(prefix)
+        if (
+            known
+            and known.stamp == stamp
+            and (known.inherited is inherited or known.inherited == inherited)
+            and (not known.has_gitignore or known.rules == self._rules(prefix, inherited))
+        ):
+            return known
+        return self._list(prefix, inherited, stamp if _has_settled(max(stamp)) else None)
+
+    def _rules(self, prefix: str, inherited: IgnoreRules) -> IgnoreRules:
+        return inherited.within(prefix, self._read(prefix + GITIGNORE))
+
+    def _list(self, prefix: str, inherited: IgnoreRules, stamp: tuple[int, int] | None) -> _Listing:
+        with os.scandir(self._base + prefix) as found:
+            entries = {entry.name: entry for entry in found}
+        if prefix and VIRTUALENV_MARK in entries:
+            entries = {}
+        rules = self._rules(prefix, inherited) if GITIGNORE in entries else inherited
+        files, folders = [], []
+        for name, entry in sorted(entries.items()):
+            is_folder = entry.is_dir(follow_symlinks=False)
+            if rules.ignores(prefix, name, is_folder) or _UNSPEAKABLE.search(name):
+                continue
+            if entry.is_file(follow_symlinks=False):
+                files.append(prefix + name)
+            elif is_folder and not is_link(entry.stat(follow_symlinks=False)):
+                folders.append(f"{prefix}{name}/")
+        return _Listing(stamp, inherited, GITIGNORE in entries, rules, files, folders)
+
+
+def _has_settled(changed_ns: int) -> bool:
+    """Another change within the same tick of the file system's clock would leave no trace."""
+    tick = _SECOND_NS // 20 if changed_ns % _SECOND_NS else 2 * _SECOND_NS
+    return time.time_ns() - changed_ns > tick

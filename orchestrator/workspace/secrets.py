@@ -1,0 +1,22 @@
+"""Files that hold credentials, known by name. No model, version, preview or export gets them."""
+
+import re
+
+_TEMPLATE = re.compile(r"[.-](example|sample|template|dist|defaults)(\.\w+)?$")
+_SECRET = re.compile(
+    r"""(^|/)(
+        \.env(rc|[._-][^/]*)? | [^/]+\.env | \.dev\.vars
+      | [._]netrc | \.(npmrc|pypirc|pgpass|htpasswd|git-credentials)
+      | id_(rsa|dsa|ecdsa|ed25519)(_sk)?
+      | [^/]+\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate(\.backup)?)
+      | \.?(secrets?|credentials)(\.(json|ya?ml|toml|ini|txt|xml|properties))?
+      | (client_secret|service[-_]?account)[^/]*\.json
+      | \.(ssh|aws|gnupg|kube)/.+ | \.docker/config\.json
+    )$""",
+    re.VERBOSE,
+)
+
+
+def is_secret(path: str) -> bool:
+    lowered = path.lower()
+    return bool(_SECRET.search(lowered)) and not _TEMPLATE.search(lowered)
