@@ -13,7 +13,6 @@ from orchestrator.core.requests import RunRequest
 from orchestrator.core.settings import Settings
 from orchestrator.pipeline.project import Project
 from orchestrator.runs.service import RunService
-from orchestrator.store import conversations
 
 
 class Orchestrator:
@@ -73,6 +72,4 @@ class Orchestrator:
 
     async def new_conversation(self) -> str:
         """Later runs go to it, and know nothing of the earlier ones."""
-        service = self._service
-        project = await service.projects.id_of(self._name)
-        return (await service.database.write(conversations.add, project, service.clock())).id
+        return (await self._service.new_conversation(self._name)).id

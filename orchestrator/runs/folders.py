@@ -43,6 +43,9 @@ class OneFolder:
     def create(self, name: str) -> NoReturn:
         self._refuse()
 
+    def vacancy(self, name: str) -> NoReturn:
+        self._refuse()
+
     def rename(self, old: str, new: str) -> NoReturn:
         self._refuse()
 

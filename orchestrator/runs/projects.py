@@ -38,6 +38,7 @@ class Projects:
         self._home = settings.projects_dir.absolute()
         self._directory = directory and directory.resolve()
         self.folders = OneFolder(self._directory) if self._directory else ProjectFolders(self._home)
+        self.fixed = directory is not None
         self._loaded: dict[str, _Loaded] = {}
         self._threads = ThreadPoolExecutor(2, "projects")
 
@@ -89,9 +90,8 @@ class Projects:
             return identity
         known = await self._database.read(stored.location_of, identity)
         if known != self.location_of(name):
-            if known and await self.quickly(_is_copy, workspace, self.root_at(known)):
-                await self.quickly(workspace.renew_identity)
-                identity = await self.quickly(workspace.identity)
+            if await self.quickly(self._is_copy, workspace, known):
+                identity = await self.quickly(workspace.renew_identity)
             await self._database.write(stored.place, identity, self.location_of(name))
         loaded.id = identity
         return identity
@@ -145,11 +145,12 @@ class Projects:
         if loaded := self._loaded.pop(name, None):
             await asyncio.to_thread(loaded.project.close)
 
-
-def _is_copy(workspace: Workspace, original: Path) -> bool:
-    if not original.is_dir() or original.samefile(workspace.root):
-        return False
-    try:
-        return Workspace(original).identity() == workspace.identity()
-    except (OrchestratorError, OSError):
-        return True
+    def _is_copy(self, workspace: Workspace, last_seen: str | None) -> bool:
+        """Whether the folder that last had this id is another, and has it still."""
+        original = self.root_at(last_seen) if last_seen else workspace.root
+        if not original.is_dir() or original.samefile(workspace.root):
+            return False
+        try:
+            return Workspace(original).identity() == workspace.identity()
+        except (OrchestratorError, OSError):
+            return True

@@ -35,7 +35,9 @@ class Recorder:
     async def _catch_up(self) -> None:
         while self._behind:
             batches = {
-                run: frames for run in self._behind if (frames := run.log.frames[run.log.released :])
+                run: frames
+                for run in self._behind
+                if (frames := run.log.frames[run.log.released :])
             }
             self._behind.clear()
             if not batches:

@@ -54,6 +54,9 @@ class Runner:
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
+    def count(self, *, queued: bool) -> int:
+        return sum(run.queued == queued for run in self.open.values() if not run.ended.is_set())
+
     async def aclose(self) -> None:
         self._closing = True
         await asyncio.gather(*self._tasks)
@@ -129,7 +132,7 @@ def _outcome_of(run: OpenRun, work: asyncio.Task[Complete]) -> Complete:
         run.error = explain(error)
     return Complete(
         "failed" if run.error else "cancelled",
-        error=run.error and Failure(run.error.code, run.error.message),
+        error=Failure(run.error.code, run.error.message) if run.error else None,
         metrics=Metrics(
             model_calls=len(run.calls), model_seconds=sum(call.seconds for call in run.calls)
         ),

@@ -26,7 +26,7 @@ from orchestrator.runs.projects import Projects
 from orchestrator.runs.proposals import Proposals
 from orchestrator.runs.recovery import make_whole, recover_runs
 from orchestrator.runs.runner import Runner
-from orchestrator.store import runs, transcripts
+from orchestrator.store import conversations, runs, transcripts
 from orchestrator.store.database import Database
 from orchestrator.store.owners import Owners
 
@@ -54,7 +54,7 @@ class RunService:
         self.proposals = Proposals(self.database, self.projects)
         self.models = Catalog(settings, on_notice)
         self.runner = Runner(settings, self.database, self.projects, self.models, clock)
-        self.stopping = False
+        self._stopping = False
         self._owners = Owners(self.database.file)
 
     @asynccontextmanager
@@ -97,7 +97,9 @@ class RunService:
             return stored
         if run.ended.is_set():
             return run.record
-        return replace(stored, model=run.log.model, status="queued" if run.queued else stored.status)
+        return replace(
+            stored, model=run.log.model, status="queued" if run.queued else stored.status
+        )
 
     async def calls(self, run_id: str) -> Sequence[ModelCall]:
         if run := self.runner.open.get(run_id):
@@ -115,9 +117,13 @@ class RunService:
                 "run_elsewhere", "Another process has this run open. Stop it from there."
             )
 
+    async def new_conversation(self, name: str) -> conversations.Conversation:
+        identity = await self.projects.id_of(name)
+        return await self.database.write(conversations.add, identity, self.clock())
+
     async def drain(self, seconds: float) -> None:
         """Take no more runs, give the open ones some time, and stop those that remain."""
-        self.stopping = True
+        self._stopping = True
         remaining = list(self.runner.open.values())
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
@@ -127,10 +133,13 @@ class RunService:
         for run in remaining:
             await run.ended.wait()
 
+    def require_running(self) -> None:
+        if self._stopping:
+            raise StoppingError("stopping", "The service is stopping. Try again once it is back.")
+
     def stop_all(self) -> None:
-        reason = "The service stopped before this run wrote anything. Send it again."
         for run in self.runner.open.values():
-            run.stop(StoppingError("shutdown", reason))
+            run.stop(_cut_short())
 
     async def _admit(self, name: str, request: RunRequest) -> OpenRun:
         lane = self.projects.lanes[name]
@@ -149,17 +158,20 @@ class RunService:
             record = runs.RunRecord(
                 log.run, identity, location, request, model, self.clock(), self._owners.me
             )
-            run = OpenRun(await self.database.write(runs.begin, record, start), project, log, queued)
+            run = OpenRun(
+                await self.database.write(runs.begin, record, start), project, log, queued
+            )
             log.release(start.seq)
             self.runner.start(run, lane)
-        logger.info("run started", extra={"fields": {"run": log.run, "project": name, "mode": mode}})
-        if self.stopping:
-            run.stop(_stopping())
+        logger.info(
+            "run started", extra={"fields": {"run": log.run, "project": name, "mode": mode}}
+        )
+        if self._stopping:
+            run.stop(_cut_short())
         return run
 
     def _require_room(self, lane: Lane) -> None:
-        if self.stopping:
-            raise _stopping()
+        self.require_running()
         if len(lane.runs) > self.settings.max_queued_runs:
             raise BusyError(
                 "queue_full",
@@ -168,7 +180,8 @@ class RunService:
             )
         if len(self.runner.open) >= MAX_OPEN_RUNS:
             raise BusyError(
-                "queue_full", f"The service is at its limit of {MAX_OPEN_RUNS} runs. Try again soon."
+                "queue_full",
+                f"The service is at its limit of {MAX_OPEN_RUNS} runs. Try again soon.",
             )
 
     async def _follow_stored(
@@ -209,5 +222,7 @@ class RunService:
             make_whole(self.projects.root_of(name))
 
 
-def _stopping() -> StoppingError:
-    return StoppingError("stopping", "The service is stopping. Try again once it is back.")
+def _cut_short() -> StoppingError:
+    return StoppingError(
+        "shutdown", "The service stopped before this run wrote anything. Send it again."
+    )

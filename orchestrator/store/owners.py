@@ -15,9 +15,12 @@ class Owners:
         self.me = uuid4().hex
         self._folder = Path(f"{database_file}.owners")
         self._lock = FileLock(self._folder / self.me, thread_local=False)
+        # A lock's file exists a moment before it is held, and must not be cleared away then.
+        self._roll_call = FileLock(f"{database_file}.lock")
 
     def join(self) -> None:
-        self._lock.acquire()
+        with self._roll_call:
+            self._lock.acquire()
 
     def leave(self) -> None:
         self._lock.release()
@@ -25,15 +28,15 @@ class Owners:
 
     def alive(self) -> set[str]:
         """Also clears away the locks of the dead."""
-        return {file.name for file in self._folder.iterdir() if _is_held(file)}
+        with self._roll_call:
+            return {file.name for file in self._folder.iterdir() if _is_held(file)}
 
 
 def _is_held(file: Path) -> bool:
     try:
         with FileLock(file, blocking=False):
-            file.unlink(missing_ok=True)
+            pass
     except Timeout:
         return True
-    except PermissionError:
-        pass  # Windows does not remove an open file; filelock removes it there on release.
+    file.unlink(missing_ok=True)
     return False

@@ -1,0 +1,1 @@
+"""Ollama's and OpenAI's chat routes, with each project as a model."""

@@ -1,0 +1,41 @@
+"""A run's events as Markdown, for clients that show only text."""
+
+from orchestrator.core.events import (
+    Answer,
+    Complete,
+    Event,
+    Generate,
+    LoadingFiles,
+    Plan,
+    Retry,
+    Validate,
+)
+from orchestrator.store.runs import RunRecord
+
+
+def narrate(event: Event, run: RunRecord) -> str:
+    match event:
+        case LoadingFiles(files_requested=files) if files:
+            return f"Reading {', '.join(files)}.\n\n"
+        case Plan(steps=steps) if steps:
+            return _numbered(steps) + "\n"
+        case Generate(content=text):
+            return text
+        case Validate(findings=findings):
+            return (
+                "\n\n" + "".join(f"- {finding}\n" for finding in findings) + "\n" * bool(findings)
+            )
+        case Retry(attempt=attempt):
+            return f"Attempt {attempt}.\n\n"
+        case Answer(content=text, options=options) if options:
+            return f"{text}\n\n{_numbered(tuple(option.label for option in options))}"
+        case Answer(content=text):
+            return text
+        case Complete() if run.exchange and not run.answer:
+            return run.exchange.reply
+        case _:
+            return ""
+
+
+def _numbered(items: tuple[str, ...]) -> str:
+    return "".join(f"{number}. {item}\n" for number, item in enumerate(items, 1))

@@ -1,0 +1,132 @@
+"""A project's files, as raw bytes."""
+
+import hashlib
+from dataclasses import dataclass
+
+import aiofiles
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import Response
+
+from orchestrator.changes.changeset import FileChange
+from orchestrator.core.errors import ConflictError, NotFoundError, OrchestratorError, TooLargeError
+from orchestrator.server.inputs import MAX_FILE_BYTES, MIB, bytes_of
+from orchestrator.server.replies import json_reply
+from orchestrator.server.routing import JSON, Call, Routes
+from orchestrator.workspace.workspace import Workspace
+
+route = Routes("/api/projects/{project}/files")
+
+BYTES = "application/octet-stream"
+
+
+class FileChangedError(OrchestratorError):
+    status = 412
+
+    def __init__(self, path: str) -> None:
+        message = f"{path} is not as you last saw it. Load it again, and then make your change."
+        super().__init__("file_changed", message)
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    size: int
+
+
+@dataclass(frozen=True)
+class Files:
+    files: list[File]
+
+
+@dataclass(frozen=True)
+class Saved:
+    path: str
+    version: str | None
+
+
+@route("GET", "")
+async def list_files(call: Call, project: str) -> Files:
+    """The files that are not ignored."""
+    found = await run_in_threadpool((await _workspace(call, project)).scan)
+    return Files([File(path, found[path].size) for path in sorted(found)])
+
+
+@route("GET", "/{path:path}", 200, 304, gives={BYTES: None})
+async def read_file(call: Call, project: str, path: str) -> Response:
+    """A file's bytes, with an ETag."""
+    data = _found(path, await _read(await _workspace(call, project), path))
+    headers = {"ETag": _etag(data), "Content-Disposition": "attachment"}
+    if _matches(call.request.headers.get("if-none-match", ""), data):
+        return Response(status_code=304, headers=headers)
+    return Response(data, headers=headers, media_type=BYTES)
+
+
+@route("PUT", "/{path:path}", 200, 201, takes=BYTES, gives={JSON: Saved})
+async def write_file(call: Call, project: str, path: str) -> Response:
+    """Write a file, as a version. Takes If-Match and If-None-Match."""
+    workspace = await _workspace(call, project)
+    after = await bytes_of(call.request, MAX_FILE_BYTES)
+    before = await _read(workspace, path)
+    version = await _commit(call, workspace, path, FileChange(before, after))
+    return json_reply(Saved(path, version), 201 if before is None else 200, {"ETag": _etag(after)})
+
+
+@route("DELETE", "/{path:path}", 204)
+async def delete_file(call: Call, project: str, path: str) -> None:
+    """Delete a file, as a version. Takes If-Match."""
+    workspace = await _workspace(call, project)
+    before = _found(path, await _read(workspace, path))
+    await _commit(call, workspace, path, FileChange(before, None))
+
+
+async def _workspace(call: Call, project: str) -> Workspace:
+    return (await call.service.projects.get(project)).workspace
+
+
+async def _read(workspace: Workspace, path: str) -> bytes | None:
+    if not await run_in_threadpool(workspace.is_file, path):
+        return None
+    try:
+        async with aiofiles.open(workspace.root / path, "rb") as file:
+            data = await file.read(MAX_FILE_BYTES + 1)
+    except FileNotFoundError:
+        return None
+    if len(data) > MAX_FILE_BYTES:
+        raise TooLargeError(
+            "file_too_large",
+            f"{path} is over the limit of {MAX_FILE_BYTES // MIB} MiB. Use another tool for it.",
+        )
+    return data
+
+
+async def _commit(call: Call, workspace: Workspace, path: str, change: FileChange) -> str | None:
+    wanted, unwanted = map(call.request.headers.get, ("if-match", "if-none-match"))
+    if (wanted is not None and not _matches(wanted, change.before)) or (
+        unwanted is not None and _matches(unwanted, change.before)
+    ):
+        raise FileChangedError(path)
+    if change.after == change.before:
+        return None
+    message = f"{'Delete' if change.after is None else 'Save'} {path}"
+    try:
+        return (await run_in_threadpool(workspace.commit, {path: change}, message)).id
+    except ConflictError:
+        if (wanted or unwanted) and await _read(workspace, path) != change.before:
+            raise FileChangedError(path) from None
+        raise
+
+
+def _found(path: str, data: bytes | None) -> bytes:
+    if data is None:
+        raise NotFoundError("file_not_found", f"This project has no file {path!r}.")
+    return data
+
+
+def _etag(data: bytes) -> str:
+    return f'"{hashlib.sha256(data).hexdigest()[:32]}"'
+
+
+def _matches(header: str, data: bytes | None) -> bool:
+    # A proxy that compresses a file marks its tag as weak, though it still names the same bytes.
+    tags = {tag.strip().removeprefix("W/") for tag in header.split(",")}
+    return data is not None and not tags.isdisjoint(("*", _etag(data)))

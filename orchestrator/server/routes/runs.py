@@ -1,0 +1,158 @@
+"""Runs and their proposals."""
+
+import re
+import time
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Annotated
+
+from pydantic import Field
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import Response
+
+from orchestrator.changes.diff import unified_diff
+from orchestrator.core.errors import InvalidError
+from orchestrator.core.events import Complete
+from orchestrator.core.frames import Frame
+from orchestrator.core.records import ModelCall
+from orchestrator.core.requests import Mode, RunRequest
+from orchestrator.server import shapes
+from orchestrator.server.inputs import Body, FiltersBody, Input, Text, Words
+from orchestrator.server.replies import frames_reply, outcome_reply
+from orchestrator.server.routing import JSON, Call, Routes
+from orchestrator.store.runs import RunStatus
+
+route = Routes("/api")
+
+MAX_SEQ = 2**31 - 1
+
+
+class NewRun(Body):
+    message: Words
+    model: Text | None = None
+    mode: Mode = "auto"
+    conversation: Text | None = None
+    files: Annotated[tuple[Text, ...], Field(max_length=100)] = ()
+    filters: FiltersBody = Field(default_factory=FiltersBody)
+    review: bool = False
+    max_attempts: Annotated[int, Field(ge=1, le=10)] = 3
+    stream: bool = True
+
+
+class Position(Input):
+    after: Annotated[int, Field(ge=-1, le=MAX_SEQ)] = 0
+
+
+class Approval(Body):
+    force: bool = False
+
+
+class PastedReply(Approval):
+    reply: str
+    dry_run: bool = False
+
+
+@dataclass(frozen=True)
+class Proposal:
+    files: tuple[str, ...]
+    diff: str
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    project: str
+    conversation: str | None
+    model: str
+    status: RunStatus
+    created_at: float
+    ended_at: float | None
+    request: RunRequest
+    result: Complete | None
+    proposal: Proposal | None
+
+
+@dataclass(frozen=True)
+class Calls:
+    calls: tuple[ModelCall, ...]
+
+
+@route("POST", "/projects/{project}/runs", gives=shapes.STREAM | {JSON: shapes.Frame})
+async def start_run(call: Call, project: str, body: NewRun) -> Response:
+    """Start a run, and stream its frames."""
+    fields = body.model_dump(exclude={"filters", "stream"})
+    run = await call.service.submit(
+        project, RunRequest(**fields, filters=body.filters.to_filters())
+    )
+    if body.stream:
+        return frames_reply(call.request, run.log.follow(0))
+    await run.ended.wait()
+    return outcome_reply(run.log.frames[-1], run.error)
+
+
+@route("GET", "/runs/{run}")
+async def get_run(call: Call, run: str) -> Run:
+    """A run's state."""
+    record = await call.service.find(run)
+    changes = await call.service.proposals.of(run) if record.outcome else {}
+    diff = await run_in_threadpool(unified_diff, changes) if changes else ""
+    return Run(
+        id=record.id,
+        project=PurePath(record.location).name,
+        conversation=record.request.conversation,
+        model=record.model,
+        status=record.status,
+        created_at=record.created_at,
+        ended_at=record.ended_at,
+        request=record.request,
+        result=record.outcome,
+        proposal=Proposal(tuple(changes), diff) if changes else None,
+    )
+
+
+@route("GET", "/runs/{run}/events", gives=shapes.STREAM)
+async def follow_run(call: Call, run: str, query: Position) -> Response:
+    """Replay a run's frames, then follow it to its end."""
+    # A browser reconnects to the same URL, so its header is newer than the URL's `after`.
+    seen = call.request.headers.get("last-event-id") or str(max(query.after, 0))
+    if not re.fullmatch(r"[0-9]{1,10}", seen):
+        raise InvalidError("invalid_request", "Last-Event-ID must be the seq of a frame.")
+    await call.service.find(run)
+    return frames_reply(call.request, call.service.follow(run, int(seen)))
+
+
+@route("GET", "/runs/{run}/calls")
+async def list_calls(call: Call, run: str) -> Calls:
+    """What was sent to the model, and what came back."""
+    return Calls(tuple(await call.service.calls(run)))
+
+
+@route("POST", "/runs/{run}/cancel")
+async def cancel_run(call: Call, run: str) -> Run:
+    """Stop a run, and its model."""
+    await call.service.cancel(run)
+    return await get_run(call, run)
+
+
+@route("POST", "/runs/{run}/apply")
+async def apply_proposal(call: Call, run: str, body: Approval) -> Run:
+    """Check a run's proposal again, and write it."""
+    await call.service.proposals.apply(run, force=body.force)
+    return await get_run(call, run)
+
+
+@route("POST", "/runs/{run}/discard")
+async def discard_proposal(call: Call, run: str) -> Run:
+    """Drop a run's proposal."""
+    await call.service.proposals.discard(run)
+    return await get_run(call, run)
+
+
+@route("POST", "/projects/{project}/apply", gives={JSON: shapes.Frame})
+async def apply_reply(call: Call, project: str, body: PastedReply) -> Response:
+    """Check and write any model's reply."""
+    began = time.monotonic()
+    outcome = await call.service.proposals.apply_reply(
+        project, body.reply, dry_run=body.dry_run, force=body.force
+    )
+    return outcome_reply(Frame("", 1, time.monotonic() - began, "", outcome))

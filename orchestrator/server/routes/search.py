@@ -1,0 +1,127 @@
+"""Symbol search and file ranking."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Literal, TypeVar
+
+from pydantic import Field
+from starlette.concurrency import run_in_threadpool
+
+from orchestrator.chat.keywords import KeywordSearch, search_by_question
+from orchestrator.index.project_index import ProjectIndex
+from orchestrator.index.ranking import Ranked
+from orchestrator.index.symbols import Symbol
+from orchestrator.server.inputs import Body, FilterFields, FiltersBody, Input, Text, Words
+from orchestrator.server.routing import Call, Routes
+
+T = TypeVar("T")
+Limit = Annotated[int, Field(ge=1, le=10_000)]
+
+route = Routes("/api/projects/{project}")
+
+
+class KeywordPaths(FilterFields):
+    q: Annotated[list[Text], Field(min_length=1, max_length=100)]
+    exact: bool = False
+    limit: Limit = 200
+
+
+class Question(Body):
+    question: Words
+    filters: FiltersBody = Field(default_factory=FiltersBody)
+    model: Text | None = None
+    exact: bool = False
+    direct: bool = False
+
+
+class Typed(Input):
+    kind: Literal["modules", "types"]
+    q: Text = ""
+
+
+class Module(Input):
+    module: Text = ""
+
+
+class Topic(Input):
+    q: Words
+    limit: Limit = 10
+
+
+@dataclass(frozen=True)
+class Results:
+    results: list[Symbol]
+
+
+@dataclass(frozen=True)
+class Suggestions:
+    suggestions: list[str]
+
+
+@dataclass(frozen=True)
+class Symbols:
+    symbols: list[Symbol]
+
+
+@dataclass(frozen=True)
+class Ranking:
+    files: list[Ranked]
+
+
+@route("GET", "/search")
+async def search_by_keywords(call: Call, project: str, query: KeywordPaths) -> Results:
+    """Find symbols by keyword paths."""
+
+    def search(index: ProjectIndex) -> Results:
+        filters = query.to_filters()
+        return Results(index.search(query.q, filters, exact=query.exact, limit=query.limit))
+
+    return await _fresh(call, project, search)
+
+
+@route("POST", "/search")
+async def search_in_words(call: Call, project: str, body: Question) -> KeywordSearch:
+    """Find symbols from a question in plain words."""
+    return await search_by_question(
+        await call.service.projects.get(project),
+        call.service.models,
+        body.question,
+        body.filters.to_filters(),
+        model=body.model,
+        exact=body.exact,
+        direct=body.direct,
+    )
+
+
+@route("GET", "/suggestions")
+async def suggest(call: Call, project: str, query: Typed) -> Suggestions:
+    """Names for a filter."""
+    names = ProjectIndex.suggest_modules if query.kind == "modules" else ProjectIndex.suggest_types
+    return await _fresh(call, project, lambda index: Suggestions(list(names(index, query.q))))
+
+
+@route("GET", "/symbols")
+async def list_symbols(call: Call, project: str, query: Module) -> Symbols:
+    """The symbols of one module, or of all."""
+
+    def symbols(index: ProjectIndex) -> Symbols:
+        files = (file for path, file in index.files().items() if query.module in ("", path))
+        return Symbols([symbol for file in files for symbol in file.symbols])
+
+    return await _fresh(call, project, symbols)
+
+
+@route("GET", "/context")
+async def rank_files(call: Call, project: str, query: Topic) -> Ranking:
+    """Rank files for a request, with no model."""
+    return await _fresh(call, project, lambda index: Ranking(index.rank(query.q, query.limit)))
+
+
+async def _fresh(call: Call, project: str, ask: Callable[[ProjectIndex], T]) -> T:
+    index = (await call.service.projects.get(project)).index
+
+    def refresh_and_ask() -> T:
+        index.refresh()
+        return ask(index)
+
+    return await run_in_threadpool(refresh_and_ask)

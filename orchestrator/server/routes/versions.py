@@ -1,0 +1,57 @@
+"""A project's versions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import PlainTextResponse, Response
+
+from orchestrator.server.routing import Call, Routes
+from orchestrator.workspace.workspace import Version, Workspace
+
+T = TypeVar("T")
+
+route = Routes("/api/projects/{project}")
+
+
+@dataclass(frozen=True)
+class Versions:
+    versions: list[Version]
+    can_undo: bool
+    can_redo: bool
+
+
+@route("GET", "/versions")
+async def list_versions(call: Call, project: str) -> Versions:
+    """A project's versions, newest first."""
+    return await _on(call, project, lambda w: Versions(w.versions(), w.can_undo(), w.can_redo()))
+
+
+@route("GET", "/versions/{version}/diff", gives={"text/plain": None})
+async def diff_version(call: Call, project: str, version: str) -> Response:
+    """What a version changed, as a unified diff."""
+    diff = await _on(call, project, lambda workspace: workspace.diff(version))
+    return PlainTextResponse(diff.encode(errors="replace"))
+
+
+@route("POST", "/versions/{version}/restore")
+async def restore_version(call: Call, project: str, version: str) -> Version:
+    """Bring the project back to a version."""
+    return await _on(call, project, lambda workspace: workspace.restore(version))
+
+
+@route("POST", "/undo")
+async def undo(call: Call, project: str) -> Version:
+    """Take the last change back."""
+    return await _on(call, project, Workspace.undo)
+
+
+@route("POST", "/redo")
+async def redo(call: Call, project: str) -> Version:
+    """Make the last undone change again."""
+    return await _on(call, project, Workspace.redo)
+
+
+async def _on(call: Call, project: str, work: Callable[[Workspace], T]) -> T:
+    return await run_in_threadpool(work, (await call.service.projects.get(project)).workspace)
