@@ -12,8 +12,9 @@ from orchestrator.index.contents import Contents
 from orchestrator.index.indexed_file import IndexedFile, index_file
 from orchestrator.index.roles import is_assembly, is_left_out
 from orchestrator.index.watcher import Watcher, watch
+from orchestrator.workspace.scan import FileStat
 from orchestrator.workspace.secrets import is_secret
-from orchestrator.workspace.workspace import FileStat, Workspace
+from orchestrator.workspace.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +45,7 @@ class Indexer:
             # A command refreshes once, and never pays for a watcher.
             if watcher is None and len(self._scanned) >= WATCH_FROM_FILES:
                 watcher = watch(self._workspace.root)
-            self._update(self._workspace.scan(watcher.enter) if watcher else self._workspace.scan())
+            self._update(self._workspace.scan(watcher.enter if watcher else None))
         self._watcher = watcher
         return self._contents
 

@@ -13,6 +13,7 @@ from orchestrator.index.definitions.walker import (
     declarators,
     field_text,
     named,
+    nth,
     text,
 )
 
@@ -121,7 +122,9 @@ def _go_type(node: Node) -> Iterator[Definition]:
     shape = node.child_by_field_name("type")
     if shape and shape.type in ("struct_type", "interface_type"):
         kind = shape.type.removesuffix("_type")
-        yield Definition(kind, field_text(node, "name"), node, shape.child(1), children(shape))
+        yield Definition(
+            kind, field_text(node, "name"), node, nth(shape.children, 1), children(shape)
+        )
     else:
         yield Definition("type", field_text(node, "name"), node)
 
@@ -203,7 +206,7 @@ def _c_declared(declarator: Node) -> tuple[str, bool]:
     """The name at the heart of a declarator, and whether it names a function."""
     nearest = ""
     while declarator.type.endswith("_declarator"):
-        inner = declarator.child_by_field_name("declarator") or declarator.named_child(0)
+        inner = declarator.child_by_field_name("declarator") or nth(declarator.named_children, 0)
         if inner is None:
             break
         nearest, declarator = declarator.type, inner

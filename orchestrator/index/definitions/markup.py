@@ -4,24 +4,24 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from orchestrator.index.definitions.walker import Definition, Rules, children, text
+from orchestrator.index.definitions.walker import Definition, Rules, children, nth, text
 
 
 def _rule_set(node: Node) -> Iterator[Definition]:
     block = node.named_children[-1]
-    for selector in children(node.named_child(0)):
+    for selector in children(nth(node.named_children, 0)):
         if selector.type != "comment":
             yield Definition("selector", " ".join(text(selector).split()), node, block)
     yield Definition("namespace", "", node, members=block.named_children)
 
 
 def _custom_property(node: Node) -> Iterator[Definition]:
-    if (name := text(node.child(0))).startswith("--"):
-        yield Definition("variable", name, node, node.child(1))
+    if (name := text(nth(node.children, 0))).startswith("--"):
+        yield Definition("variable", name, node, nth(node.children, 1))
 
 
 def _keyframes(node: Node) -> Iterator[Definition]:
-    yield Definition("keyframes", text(node.named_child(0)), node, node.named_children[-1])
+    yield Definition("keyframes", text(nth(node.named_children, 0)), node, node.named_children[-1])
 
 
 CSS = Rules(
@@ -31,11 +31,11 @@ CSS = Rules(
 
 
 def _element(node: Node) -> Iterator[Definition]:
-    tag = node.child(0)
+    tag = nth(node.children, 0)
     for attribute in children(tag):
-        if attribute.type == "attribute" and text(attribute.child(0)).lower() == "id":
+        if attribute.type == "attribute" and text(nth(attribute.children, 0)).lower() == "id":
             name = text(attribute.children[-1]).strip("\"'") if attribute.child_count > 1 else ""
-            yield Definition("id", name, node, node.child(1) if node.child_count > 1 else None)
+            yield Definition("id", name, node, nth(node.children, 1))
     yield Definition("namespace", "", node, members=node.named_children[1:])
 
 

@@ -9,6 +9,7 @@ from orchestrator.index.definitions.walker import (
     Rules,
     children,
     field_text,
+    nth,
     text,
 )
 
@@ -48,7 +49,7 @@ def _statement(node: Node) -> Iterator[Definition]:
 
 
 def _assignments(statement: Node) -> Iterator[tuple[Node, Node]]:
-    node = statement.child(0) if statement.type == "expression_statement" else None
+    node = nth(statement.children, 0) if statement.type == "expression_statement" else None
     if node and node.type == "assignment" and (left := node.child_by_field_name("left")):
         for target in left.named_children if left.type == "pattern_list" else (left,):
             yield target, node

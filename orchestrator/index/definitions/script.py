@@ -12,6 +12,7 @@ from orchestrator.index.definitions.walker import (
     declarators,
     field_text,
     named,
+    nth,
     text,
 )
 
@@ -28,7 +29,7 @@ _NOT_OWNERS = (None, "module", "exports", "module.exports", "window", "globalThi
 
 def _unwrap(node: Node | None) -> Node | None:
     while node and node.type in _LOOK_THROUGH:
-        node = node.named_child(0)
+        node = nth(node.named_children, 0)
     return node
 
 
@@ -92,7 +93,7 @@ def _method(node: Node) -> Iterator[Definition]:
     yield Definition(kind, name, node, body)
     if kind == "constructor":
         for statement in children(body):
-            assignment = statement.child(0)
+            assignment = nth(statement.children, 0)
             if assignment and assignment.type == "assignment_expression":
                 owner, _, field = field_text(assignment, "left").partition(".")
                 if owner == "this" and field.isidentifier():
@@ -116,7 +117,7 @@ def _pair(node: Node) -> Iterator[Definition]:
 
 
 def _statement(node: Node) -> Iterator[Definition]:
-    expression = node.named_child(0)
+    expression = nth(node.named_children, 0)
     if expression is None:
         return
     if expression.type == "internal_module":

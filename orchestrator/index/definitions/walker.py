@@ -58,6 +58,11 @@ def children(node: Node | None) -> list[Node]:
     return node.named_children if node else []
 
 
+def nth(nodes: list[Node], index: int) -> Node | None:
+    """In broken code, any part of a node may be absent."""
+    return nodes[index] if index < len(nodes) else None
+
+
 def declarators(nodes: list[Node]) -> Iterator[tuple[Node, range]]:
     """Each name of `int a = 1, b = 2`, with the bytes of those before it."""
     return ((node, range(nodes[0].start_byte, node.start_byte)) for node in nodes)
