@@ -31,8 +31,9 @@ function parseFile(section) {
   const [head, ...hunks] = section.split("\n@@ ");
   // Both halves of "a/PATH b/PATH" are alike, whatever spaces the path holds.
   const names = head.split("\n", 1)[0];
-  const path = names.slice(Math.ceil(names.length / 2)).replace(/^"?b\/|"$/g, "");
-  const note = /^(new|deleted) file|^(Binary)/m.exec(head)?.slice(1).join("").toLowerCase() ?? "";
+  const renamed = /^rename from (.*)\nrename to (.*)/m.exec(head)?.slice(1).join(" → ");
+  const path = renamed ?? names.slice(Math.ceil(names.length / 2)).replace(/^b\//, "");
+  const note = /^(new|deleted|Binary) file/m.exec(head)?.[1].toLowerCase() ?? "";
   return { path, note, rows: hunks.flatMap(parseHunk).slice(1) };
 }
 

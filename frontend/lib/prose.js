@@ -3,7 +3,7 @@
 import { element, link } from "./dom.js";
 import { place } from "./format.js";
 import { linkTo } from "./route.js";
-import { state } from "./state.js";
+import { hasFile } from "./state.js";
 
 const FENCE = /^ *```.*\n([^]*?)(?:\n *``` *$|$(?![^]))/m;
 const INLINE = /`([^`\n]+)`|\*\*([^*\n]+)\*\*|[\p{L}\p{N}_./@-]*[\p{L}\p{N}_](?::\d+(?:-\d+)?)?/gu;
@@ -14,23 +14,22 @@ export const fileLink = (path, line, text = place(path, line)) =>
 
 /** @param {string} text */
 export function prose(text) {
-  const paths = new Set(state.files.map((file) => file.path));
   return text.split(FENCE).flatMap(/** @returns {HTMLElement[]} */ (part, index) => {
     if (index % 2) return [Object.assign(element("pre", "code", part), { tabIndex: 0 })];
     const paragraphs = part.split(/\n\s*\n/).filter((paragraph) => paragraph.trim());
-    return paragraphs.map((paragraph) => element("p", "", ...inline(paragraph.trim(), paths)));
+    return paragraphs.map((paragraph) => element("p", "", ...inline(paragraph.trim())));
   });
 }
 
-/** @param {string} text @param {Set<string>} paths @returns {(Node | string)[]} */
-function inline(text, paths) {
+/** @param {string} text @returns {(Node | string)[]} */
+export function inline(text) {
   const nodes = [];
   let from = 0;
   for (const { 0: whole, 1: code, 2: bold, index } of text.matchAll(INLINE)) {
     const node =
-      reference(code ?? whole, paths) ??
+      reference(code ?? whole) ??
       (code && element("code", "", code)) ??
-      (bold && element("strong", "", ...inline(bold, paths)));
+      (bold && element("strong", "", ...inline(bold)));
     if (!node) continue;
     nodes.push(text.slice(from, index), node);
     from = index + whole.length;
@@ -38,8 +37,8 @@ function inline(text, paths) {
   return [...nodes, text.slice(from)];
 }
 
-/** @param {string} text @param {Set<string>} paths */
-function reference(text, paths) {
+/** @param {string} text */
+function reference(text) {
   const [, path, line] = /^(?:\.\/)?(.*?)(?::(\d+)(?:-\d+)?)?$/.exec(text) ?? [];
-  return paths.has(path) ? fileLink(path, Number(line), text) : null;
+  return hasFile(path) ? fileLink(path, Number(line), text) : null;
 }

@@ -57,6 +57,16 @@ export function whileShown(panel, keys, draw) {
   });
 }
 
+/** @type {WeakMap<T.FileEntry[], Set<string>>} */
+const pathSets = new WeakMap();
+
+/** @param {string} path */
+export function hasFile(path) {
+  const { files } = state;
+  if (!pathSets.has(files)) pathSets.set(files, new Set(files.map((file) => file.path)));
+  return Boolean(pathSets.get(files)?.has(path));
+}
+
 /** The service's routes for the open project. */
 export const here = () => api.project(state.project?.name ?? "");
 

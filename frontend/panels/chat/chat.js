@@ -4,7 +4,7 @@ import { api } from "../../lib/api.js";
 import { byId, on, onPress, reporting, stamp } from "../../lib/dom.js";
 import { place } from "../../lib/format.js";
 import { fileLink } from "../../lib/prose.js";
-import { here, set, state, watch } from "../../lib/state.js";
+import { hasFile, here, set, state, watch } from "../../lib/state.js";
 import { choices, onCompose, showBusy } from "./composer.js";
 import { RunView } from "./run.js";
 
@@ -95,7 +95,7 @@ async function send(ask) {
 function errorCard(error) {
   const { text, path, line } = error;
   const card = stamp("preview-error", { text });
-  const known = state.files.some((file) => file.path === path);
+  const known = hasFile(path);
   if (known) card.actions.append(fileLink(path, line));
   onPress(card.fix, async () => {
     const message = `Fix this error${known ? ` in ${place(path, line)}` : ""}: ${text}`;

@@ -1,7 +1,7 @@
 // What the checks said about a change.
 
 import { element, stamp } from "../../lib/dom.js";
-import { fileLink } from "../../lib/prose.js";
+import { fileLink, inline } from "../../lib/prose.js";
 
 /** @import * as T from "../../lib/types.js" */
 
@@ -10,7 +10,7 @@ export function findingsView(findings) {
   const items = findings.map(({ path, line, message, severity }) => {
     const item = stamp("finding", { severity });
     item.severity.classList.add(severity === "error" ? "bad" : "warn");
-    item.text.append(...(path ? [fileLink(path, line), " "] : []), message);
+    item.text.append(...(path ? [fileLink(path, line), " "] : []), ...inline(message));
     return item.root;
   });
   return items.length ? [element("ul", "plain findings", ...items)] : [];

@@ -4,6 +4,7 @@ import { api, failedWith } from "../../lib/api.js";
 import { diffView } from "../../lib/diff.js";
 import { button, element, link, messageOf, reporting } from "../../lib/dom.js";
 import { count } from "../../lib/format.js";
+import { inline } from "../../lib/prose.js";
 import { linkTo } from "../../lib/route.js";
 import { projectChanged } from "../../lib/state.js";
 
@@ -58,7 +59,7 @@ function draw(host, run, send, refusal) {
   host.dataset.status = status;
   host.replaceChildren(
     element("p", "headline", headline(run)),
-    problem ? element("p", "problem", problem) : "",
+    problem ? element("p", "problem", ...inline(problem)) : "",
     ...files,
     element("div", "row", ...actions),
   );

@@ -74,7 +74,7 @@ function draw() {
   const first = Math.floor(box.scrollTop / LINE_HEIGHT);
   const shown = lines.slice(first, first + Math.ceil(innerHeight / LINE_HEIGHT));
   layer.style.top = `${first * LINE_HEIGHT - box.scrollTop}px`;
-  layer.style.setProperty("--scrolled", `${-box.scrollLeft}px`);
+  layer.style.setProperty("--scrolled", `${box.scrollLeft}px`);
   layer.replaceChildren(...shown.map((text, offset) => lineView(text, first + offset)));
 }
 
@@ -97,7 +97,7 @@ function indent(outwards) {
   const { selectionStart, selectionEnd, value } = box;
   if (!outwards && selectionStart === selectionEnd) return void type(unit);
   const start = value.slice(0, selectionStart).lastIndexOf("\n") + 1;
-  const end = value.slice(0, Math.max(selectionEnd, start + unit.length)).length;
+  const end = selectionStart < selectionEnd ? selectionEnd : `${value}\n`.indexOf("\n", start);
   const block = value.slice(start, end);
   const changed = block.replace(outwards ? new RegExp(`^${unit}`, "gm") : /^(?=.)/gm, outwards ? "" : unit);
   if (changed === block) return;

@@ -30,14 +30,11 @@ class Previews:
     """The origin is a port, or with `settings.preview_url` a name in a wildcard domain."""
 
     def __init__(
-        self,
-        settings: Settings,
-        find_root: Callable[[str], Path | None],
-        state_dir: Path | None = None,
+        self, settings: Settings, find_root: Callable[[str], Path | None], state_dir: Path
     ) -> None:
         self._token = settings.token
         self._find_root = find_root
-        self._state_dir = state_dir or settings.projects_dir / ".orchestrator"
+        self._state_dir = state_dir
         self._wildcard = _checked_wildcard(settings.preview_url) if settings.preview_url else None
         self._ports = Ports(self._answer_port, settings.host)
         self._opening = asyncio.Lock()
@@ -86,7 +83,7 @@ class Previews:
         return self._wildcard or "http:"
 
     def wrap(self, app: ASGIApp) -> ASGIApp:
-        """Answers the wildcard domain, so that no name in it ever reaches `app`."""
+        """Answers the wildcard domain, so that no preview's request reaches `app`."""
         if self._wildcard is None:
             return app
         domain = _host_of(urlsplit(self._wildcard).netloc).removeprefix("*")
@@ -140,7 +137,7 @@ class Previews:
         response = await run_in_threadpool(site.respond, current, request, {*self._workbenches})
         response.headers.update(self._headers())
         if key and KEY_PARAMETER in request.query_params:
-            response.headers["Set-Cookie"] = f"{cookie}={key}; Path=/; HttpOnly; {self._scope()}"
+            response.headers["Set-Cookie"] = f"{cookie}={key}; Path=/; HttpOnly; {self._reach()}"
         return response
 
     def _key(self, number: int) -> str | None:
@@ -161,7 +158,7 @@ class Previews:
             "X-Content-Type-Options": "nosniff",
         }
 
-    def _scope(self) -> str:
+    def _reach(self) -> str:
         """A frame on another site keeps only a secure cookie, which plain HTTP cannot set."""
         secure = re.match(r"https:|http://\*\.localhost(:|$)", self._wildcard or "")
         return "SameSite=None; Secure; Partitioned" if secure else "SameSite=Lax"

@@ -1,0 +1,133 @@
+import re
+
+from playwright.async_api import expect
+
+from tests.support.replies import file_block, run_script
+from tests.support.scripted import Reply
+from tests.support.workbench import BLUE, BLUE_REPLY, COUNTER, IN_BROWSER, restyling
+
+pytestmark = IN_BROWSER
+PAUSED = Reply(BLUE_REPLY, pause_at=BLUE_REPLY.index("blue"))
+BROKEN = file_block("style.css", "h1 {\n  color: blue;\n")
+
+
+async def test_scaffold_from_an_example(bench, page, model, service):
+    model.responder = run_script("".join(file_block(*file) for file in COUNTER.items()))
+    await bench.open()
+    await expect(page.locator("#model-state")).to_contain_text("scripted")
+    await page.get_by_role("button", name="Focus timer").click()
+    await bench.press("Build")
+
+    await bench.says(re.compile(r"File: src/app\.js • \d+s.*Complete: passed • \d+s"))
+    await bench.preview.get_by_role("button", name="Add one").click()
+    await expect(bench.preview.locator("output")).to_have_text("1")
+    assert (service.projects_dir / "focus-timer/style.css").read_text() == COUNTER["style.css"]
+
+
+async def test_edit_shows_each_phase_and_reloads_the_preview(bench, page, model, root):
+    model.responder = restyling()
+    await bench.open("counter")
+    await bench.title_is("green")
+    await bench.message.press_sequentially("Make it blue in @sty")
+    await bench.message.press("Enter")
+    await expect(bench.message).to_have_value("Make it blue in @style.css ")
+    await bench.press("Send")
+
+    for label in ("Analyzing", "Loading files: style.css", "File: style.css", "Complete: passed"):
+        await bench.says(re.compile(rf"{label} • \d+s"))
+    await bench.says(re.compile(r"Recolour the title.*tokens in, \d+ out"))
+    await bench.title_is("blue")
+    await page.get_by_role("link", name="View changes").click()
+    await expect(page.locator("#version-diff .added")).to_have_text("2+  color: blue;")
+    await bench.show("Log")
+    await page.locator("#log summary").first.click()
+    await expect(page.locator("#log pre").last).to_contain_text("color: blue")
+
+
+async def test_a_reload_in_mid_run_picks_it_up(bench, page, model, root):
+    model.responder = restyling(PAUSED)
+    await bench.open("counter")
+    await bench.send("Make the title blue")
+    await bench.says("color:")
+    await page.reload()
+
+    await bench.says(re.compile(r"Recolour the title.*color:", re.S))
+    await expect(bench.button("Stop")).to_be_visible()
+    model.release()
+    await bench.says("Complete: passed")
+    await bench.title_is("blue")
+    await expect(page.locator(".run")).to_have_count(1)
+
+
+async def test_a_lost_connection_is_taken_up_again(bench, page, model, root):
+    model.responder = restyling()
+    await bench.open("counter")
+    await page.route("**/events?*", lambda route: route.abort(), times=1)
+    await bench.send("Make the title blue")
+    await bench.says("Complete: passed")
+    await expect(page.get_by_text("Analyzing")).to_have_count(1)
+
+
+async def test_stop_and_try_again(bench, model, root):
+    model.responder = restyling(PAUSED, BLUE_REPLY)
+    await bench.open("counter")
+    await bench.send("Make the title blue")
+    await bench.says("color:")
+    await bench.press("Stop")
+
+    await bench.says(re.compile("Cancelled.*Nothing was written", re.S))
+    model.wait_for_hangup()
+    assert (root / "style.css").read_text() == COUNTER["style.css"]
+    await bench.press("Try again")
+    await bench.title_is("blue")
+
+
+async def test_review_discards_or_applies(bench, page, model, root):
+    model.responder = restyling()
+    await bench.open("counter")
+    await page.get_by_label("Review first").check()
+    await bench.send("Make the title blue")
+    await expect(bench.last_run.locator(".added")).to_contain_text("color: blue")
+    await bench.press("Discard")
+    await bench.press("Try again")
+
+    await expect(bench.button("Apply")).to_be_visible()
+    assert (root / "style.css").read_text() == COUNTER["style.css"]
+    await bench.press("Apply")
+    await bench.title_is("blue")
+    assert (root / "style.css").read_text() == BLUE
+
+
+async def test_a_refused_change_can_be_read_and_applied_anyway(bench, model, root):
+    model.responder = restyling(BROKEN)
+    await bench.open("counter")
+    await bench.send("Make the title blue")
+    await bench.says(re.compile("Repairing: attempt 2.*Complete: failed", re.S))
+    await bench.last_run.locator(".diff summary").click()
+    await expect(bench.last_run.locator(".added")).to_contain_text("color: blue")
+    await bench.press("Apply anyway")
+    await bench.title_is("blue")
+
+
+async def test_answers_are_text_with_live_references(bench, page, model, root):
+    answer = "See src/tally.js:4, <img src=x onerror=alert(1)> and `<b>`.\n\n```js\n<i>\n```"
+    model.responder = run_script(answer, files=["src/tally.js"], intent="question", kind="code")
+    await bench.open("counter")
+    await bench.send("How does the counting work?")
+    await bench.says("<img src=x onerror=alert(1)> and <b>.")
+    await expect(bench.last_run.locator("img, b, i")).to_have_count(0)
+    await page.get_by_role("link", name="src/tally.js:4").first.click()
+    await expect(page.locator("#editor-caret")).to_contain_text("Line 4")
+
+
+async def test_options_open_things_and_a_new_chat_starts_empty(bench, page, service, root):
+    service.project("counter", {"lib/app.js": "// the other one\n"})
+    await bench.open("counter")
+    await bench.send("open app.js")
+    await bench.last_run.get_by_role("button", name="lib/app.js").click()
+    await expect(bench.editor).to_have_value("// the other one\n")
+
+    await bench.press("New chat")
+    await expect(page.locator(".run")).to_have_count(0)
+    await page.get_by_label("Conversation").select_option(label="open app.js")
+    await expect(page.locator(".run")).to_have_count(2)

@@ -1,0 +1,70 @@
+import pytest
+from playwright.async_api import expect
+
+from tests.support.replies import file_block, run_script, text_sent
+from tests.support.workbench import COUNTER, IN_BROWSER, restyling
+
+pytestmark = IN_BROWSER
+
+CALL_THE_API = """async (_, api) => {
+  const outcome = (promise) => promise.then(() => "answered", () => "failed");
+  const write = { method: "POST", body: '{"name": "made"}', credentials: "include" };
+  return [
+    await outcome(fetch(`${api}/api/projects`, { credentials: "include" })),
+    await outcome(fetch(`${api}/api/projects`, { ...write, mode: "no-cors" })),
+    await outcome((async () => parent.document.title)()),
+  ];
+}"""
+
+
+async def test_fix_this(bench, page, model, root):
+    (root / "src/app.js").write_text('\ndocument.querySelector("<b>").remove();\n')
+    model.responder = run_script(file_block("src/app.js", COUNTER["src/app.js"]))
+    await bench.open("counter")
+    await expect(page.get_by_role("alert")).to_contain_text("'<b>' is not a valid selector")
+    await bench.press("Fix this")
+
+    await expect(bench.preview.locator("output")).to_have_text("0")
+    await expect(page.get_by_role("alert")).to_have_count(0)
+    assert "Fix this error in src/app.js:2" in text_sent(*model.requests)
+
+
+async def test_a_pointed_element_goes_into_the_next_message(bench, model, root):
+    model.responder = restyling()
+    await bench.open("counter")
+    await expect(bench.preview.locator("output")).to_have_text("0")
+    await bench.press("Point at")
+    await expect(bench.preview.locator("#add")).to_have_css("cursor", "crosshair")
+    await bench.preview.locator("#add").click()
+
+    await expect(bench.message).to_be_focused()
+    await expect(bench.preview.locator("output")).to_have_text("0")
+    await bench.send("Make this blue")
+    await bench.says("Complete: passed")
+    assert 'button#add ("Add one") in index.html' in text_sent(*model.requests)
+
+
+async def test_storage_lasts_and_belongs_to_one_project(bench, page, service, root):
+    service.project("twin", COUNTER)
+    await bench.open("counter")
+    await expect(bench.preview.locator("output")).to_have_text("0")
+    await bench.preview.locator("#add").click()
+    for project, total in (("twin", "0"), ("counter", "1")):
+        await page.get_by_label("Project", exact=True).select_option(project)
+        await expect(bench.preview.locator("output")).to_have_text(total)
+
+
+@pytest.mark.parametrize("options", [{}, {"token": "open sesame"}], ids=["open", "token"])
+async def test_a_preview_fails_to_call_the_api(bench, page, service, root, options):
+    await page.goto(f"{service.url}/#/counter")
+    if options:
+        await page.get_by_label("Token").fill("wrong")
+        await bench.press("Sign in")
+        await expect(bench.dialog).to_contain_text("not this service's token")
+        await page.get_by_label("Token").fill(options["token"])
+        await bench.press("Sign in")
+    await expect(bench.preview.locator("output")).to_have_text("0")
+
+    outcomes = await bench.preview.locator("body").evaluate(CALL_THE_API, service.url)
+    assert outcomes == ["failed"] * 3
+    assert not (service.projects_dir / "made").exists()
