@@ -5,7 +5,7 @@ import sys
 from functools import cached_property
 from posixpath import dirname, relpath, splitext
 
-from orchestrator.checks.side import Side
+from orchestrator.checks.comparison import Comparison
 from orchestrator.index.imports.lookup import folders_up, join
 
 _GENERATED = re.compile(
@@ -22,11 +22,25 @@ _CONVENTIONAL = re.compile(
     r"app|src|lib|core|common|utils?|helpers?|config|settings|constants|models|views|routes"
     r"|services|database|db|storage|main|\w+_(utils?|helpers?|service|manager)"
 )
+_POPULAR = re.compile(
+    r"(?i)(py|py_|aio|flask|django|google|azure|lang|llama|sphinx)\w*|\w+(lib|py|io|db|sql|client)"
+    r"|requests|httpx|urllib3|bs4|lxml|selenium|playwright|websockets?|fastapi|starlette|uvicorn"
+    r"|gunicorn|werkzeug|jinja2|markupsafe|bottle|tornado|streamlit|dash|pandas|polars|sklearn"
+    r"|skimage|seaborn|plotly|bokeh|altair|torch\w*|tensorflow|keras|jax|transformers|nltk|spacy"
+    r"|networkx|numba|cv2|PIL|yaml|tomli?|dotenv|dateutil|arrow|pendulum|humanize|babel|click|typer"
+    r"|rich|textual|colorama|termcolor|tabulate|prettytable|tqdm|loguru|structlog|attrs?|marshmallow"
+    r"|jsonschema|orjson|ujson|sqlalchemy|sqlmodel|alembic|peewee|psycopg2?|asyncpg|redis|celery"
+    r"|boto3|openai|anthropic|ollama|jwt|bcrypt|cryptography|paramiko|psutil|serial|schedule|docx"
+    r"|watchdog|openpyxl|xlsxwriter|fpdf|reportlab|markdown|qrcode|slugify|unidecode|faker|mock|wx"
+    r"|hypothesis|freezegun|responses|setuptools|packaging|typing_extensions|six|regex|tenacity"
+    r"|cachetools|more_itertools|discord|telegram|stripe|kivy|customtkinter|docker|grpc|mcp|ruamel"
+)
 
 
 class Absences:
-    def __init__(self, side: Side) -> None:
-        self._side = side
+    def __init__(self, change: Comparison) -> None:
+        self._change = change
+        self._side = change.new
 
     def is_generated(self, path: str) -> bool:
         compiled = self._side.files.first(splitext(path)[0] + end for end in _COMPILED_SOURCES)
@@ -36,12 +50,30 @@ class Absences:
         """Whether a top-level Python name is the standard library's, or a declared dependency."""
         return name in sys.stdlib_module_names or name.lower() in self._declared
 
+    def is_conventional(self, name: str) -> bool:
+        return bool(_CONVENTIONAL.fullmatch(name))
+
     def looks_local(self, name: str) -> bool:
         """Whether a top-level Python name that leads nowhere must mean a module of the project."""
         forms = (f"/{name}.py", f"/{name}/__init__.py")
-        return bool(_CONVENTIONAL.fullmatch(name)) and not any(
-            f"/{path}".endswith(forms) for path in self._side.paths
+        if any(f"/{path}".endswith(forms) for path in self._side.paths):
+            return False  # Something may add its folder to the import path.
+        return self.is_conventional(name) or (
+            not _POPULAR.fullmatch(name) and self._needs_no_packages
         )
+
+    @cached_property
+    def _needs_no_packages(self) -> bool:
+        """Whether the project has Python code, and gets by on the standard library alone."""
+        old, files = self._change.old, self._change.index.files()
+        outside = (
+            reference.specifier.partition(".")[0]
+            for path, file in files.items()
+            for reference in file.references
+            if reference.kind == "python" and not old.resolver.targets(path, reference)
+        )
+        has_python = any(path.endswith(".py") for path in files)
+        return has_python and not self._declared and set(outside) <= {"", *sys.stdlib_module_names}
 
     @cached_property
     def _declared(self) -> set[str]:

@@ -1,5 +1,6 @@
 """Syntax errors in CSS. Browsers forgive them by dropping rules, which hides the damage."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -11,22 +12,20 @@ from orchestrator.checks.linters import Problem
 _SENTINEL = "orchestrator-end"
 _GROUPS = {"media", "supports", "layer", "container", "scope", "keyframes", "font-face", "page"}
 # Old browser hacks and preprocessor variables are invalid on purpose.
-_DELIBERATE = ("*", "$", "#{")
+_DELIBERATE = re.compile(r"(?<![\w\]-])[*$](?=[a-z-]+\s*:)")
 
 
 def css_problems(text: str) -> list[Problem]:
+    text = _DELIBERATE.sub("_", text)
     rules = tinycss2.parse_stylesheet(
         f"{text}\n@{_SENTINEL};", skip_comments=True, skip_whitespace=True
     )
     if getattr(rules[-1] if rules else None, "at_keyword", None) != _SENTINEL:
-        line = rules[-1].source_line if rules else text.count("\n", 0, text.rfind("/*")) + 1
+        comment = text.rfind("/*")
+        in_comment = not rules or comment > text.rfind("*/")
+        line = text.count("\n", 0, comment) + 1 if in_comment else rules[-1].source_line
         return [Problem(line, "A rule or comment from here on is never closed, or a `}` is extra")]
-    lines = text.split("\n")
-    return [
-        problem
-        for problem in _problems(rules)
-        if not "".join(lines[problem.line - 1 : problem.line]).lstrip().startswith(_DELIBERATE)
-    ]
+    return list(_problems(rules))
 
 
 def _problems(nodes: list[Any]) -> Iterator[Problem]:

@@ -39,7 +39,7 @@ class Gap:
 class LinksCheck:
     def __init__(self, change: Comparison) -> None:
         self._change = change
-        self._absences = Absences(change.new)
+        self._absences = Absences(change)
 
     def findings(self) -> Iterator[Finding]:
         for path in (*self._change.written, *dependents(self._change)):
@@ -132,7 +132,7 @@ class LinksCheck:
         new, top = self._change.new, reference.specifier.partition(".")[0]
         alike = (r for r in new.references(path) if r.specifier.partition(".")[0] == top)
         return reference.kind == "python" and (
-            self._absences.looks_local(top) or any(new.resolver.targets(path, r) for r in alike)
+            self._absences.is_conventional(top) or any(new.resolver.targets(path, r) for r in alike)
         )
 
     def _unknown_module(self, path: str, reference: Reference) -> Finding | None:
@@ -141,7 +141,9 @@ class LinksCheck:
             return None
         file = join(dirname(path), top + reference.specifier[len(top) :].replace(".", "/") + ".py")
         if self._absences.looks_local(top) and not self._absences.is_generated(file):
-            message = f"`{file}` does not exist; create it or correct the import."
+            message = (
+                f"`{file}` does not exist; create it, or list the package in requirements.txt."
+            )
             return Finding(path, reference.line, "missing_file", message, related=(file,))
         message = f"`{top}` is neither in the project nor a declared dependency; add it."
         return Finding(path, reference.line, "unknown_package", message, "warning", (file,))
@@ -152,7 +154,8 @@ def _gaps(side: Side, path: str) -> Iterator[Gap]:
         place = side.resolver.resolve(path, reference)
         inner = side.resolver.submodule(path, reference)
         if inner.found:
-            yield from _member_gaps(side, path, reference, inner.found, inner.certain)
+            if not _is_shadowed(side, place.found, reference.name, inner.found):
+                yield from _member_gaps(side, path, reference, inner.found, inner.certain)
         elif place.found and reference.name in ("", "*"):
             yield from _member_gaps(side, path, reference, place.found, place.certain)
         elif place.found and not _has(side, place.found, reference, reference.name):
@@ -164,6 +167,14 @@ def _gaps(side: Side, path: str) -> Iterator[Gap]:
             yield Gap(reference, reference.line, lacking.wanted, certain=lacking.certain)
         elif place == OUTSIDE and reference.kind == "python" and reference.specifier[0] != ".":
             yield Gap(reference, reference.line, None)
+
+
+def _is_shadowed(side: Side, package: str | None, name: str, module: str) -> bool:
+    """After `from .app import app` in a package, its `app` is no longer the module."""
+    if package is None or not side.offers(package, name):
+        return False
+    imports = side.references(package)
+    return all(side.resolver.submodule(package, each).found != module for each in imports)
 
 
 def _member_gaps(

@@ -16,7 +16,7 @@ def check_loss(change: Comparison) -> Iterator[Finding]:
     gained = _gained(change) if any(lost.values()) else {}
     for path, symbols in lost.items():
         gone = [symbol for symbol in symbols if gained.get(symbol.name, path) == path]
-        yield from check_placeholders(change, path, bool(gone))
+        yield from check_placeholders(change, path, {symbol.name for symbol in gone})
         for symbol in gone:
             message = f"`{symbol.name}` is gone from this file; keep it unless it was meant to go."
             line = min(symbol.line, len(change.new.lines(path)))

@@ -11,6 +11,7 @@ from orchestrator.checks.shared_names import SharedNames, globals_of, is_module
 from orchestrator.checks.side import Side
 from orchestrator.core.findings import Finding
 from orchestrator.index.imports.references import HTML, JAVASCRIPT, PYTHON
+from orchestrator.index.roles import is_left_out
 
 _HANDLER_CALL = re.compile(r"\s*(?:return\s+)?([A-Za-z_$][\w$]*)\s*\(")
 # A handler also sees the methods of its element, its form and the window.
@@ -113,6 +114,8 @@ class NamesCheck:
 
     def _is_unsure(self, path: str, problem: Problem) -> bool:
         new, name = self._change.new, problem.name
+        if is_left_out(path, ()):
+            return True  # A bundler leaves undefined names behind in code that never runs.
         if path.endswith(PYTHON):
             quoted = re.search(
                 rf"""\[\s*\w+,\s*["'][^"']*\b{name}\b""", new.line(path, problem.line)

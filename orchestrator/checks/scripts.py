@@ -9,12 +9,14 @@ from orchestrator.checks.comparison import Comparison
 from orchestrator.checks.linters import Problem, Unit, lint
 from orchestrator.checks.side import Side
 from orchestrator.index.imports.markup import TEMPLATE_TAG
-from orchestrator.index.imports.references import HTML, JAVASCRIPT, PYTHON
+from orchestrator.index.imports.references import HTML, JAVASCRIPT, PYTHON, TYPESCRIPT
 from orchestrator.index.roles import Role, role_of
 
 Linted = dict[tuple[Side, str], list[Problem]]
 
 _INLINE_NAMES = {"script": "code.cjs", "module": "code.mjs", "typescript": "code.ts"}
+# oxlint takes a bare name here for a possible type, and checks it only inside brackets.
+_BARE_DEFAULT = re.compile(r"^(export default )([\w$]+)(?=;|\s*\Z)", re.MULTILINE)
 _TEST_SETUP = re.compile(r"(?i)(^|[/._-])(setup)?(tests?|specs?|jest|vitest|mocha)[._-][^/]*$")
 
 
@@ -39,7 +41,10 @@ def _units(side: Side, path: str) -> Iterator[tuple[int, Unit]]:
     elif suffix in JAVASCRIPT:
         is_test = role_of(path) is Role.TEST or _TEST_SETUP.search(path)
         part = ".d" if ".d." in basename(path) else ".test" if is_test else ""
-        yield 1, Unit(f"code{part}{suffix}", side.text(path))
+        text = side.text(path)
+        if suffix not in TYPESCRIPT:
+            text = _BARE_DEFAULT.sub(r"\1(\2)", text)
+        yield 1, Unit(f"code{part}{suffix}", text)
     elif suffix in HTML:
         for inline in side.markup(path).inline:
             if inline.language in _INLINE_NAMES and not TEMPLATE_TAG.search(inline.text):

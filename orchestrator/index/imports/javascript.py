@@ -74,6 +74,8 @@ def _call(callee: str, call: Node) -> Iterator[Reference]:
         return
     if callee == "URL" and text_of(arguments[-1]) != "import.meta.url":
         return
+    if callee == "require" and any(map(_rebinds_require, ancestors(call))):
+        return
     holder = call.parent
     if holder and holder.type == "await_expression":
         holder = holder.parent
@@ -83,6 +85,12 @@ def _call(callee: str, call: Node) -> Iterator[Reference]:
     whole = Reference(_CALLS[callee], text_of(arguments[0])[1:-1], line_of(call), optional=guarded)
     declares = holder and holder.type == "variable_declarator" and callee in ("import", "require")
     yield from _bindings(holder.child_by_field_name("name") if holder and declares else None, whole)
+
+
+def _rebinds_require(node: Node) -> bool:
+    """A bundle hands each of its modules a `require` that looks inside the bundle."""
+    parameters = node.child_by_field_name("parameters")
+    return parameters is not None and "require" in map(text_of, parameters.named_children)
 
 
 def _guards(node: Node) -> bool:

@@ -59,7 +59,7 @@ def _is_assigned(member: Node) -> bool:
 
 def _is_tried(member: Node) -> bool:
     if member.type == "attribute":
-        return is_guarded(member)
+        return is_guarded(member, "AttributeError")
     # In JavaScript a missing member is undefined, which a test may well expect.
     tests = ("unary_expression", "parenthesized_expression")
     outer = member.parent

@@ -76,8 +76,10 @@ class Resolver:
             return replace(resolution, certain=in_place)
         own = self._declared(path) if path.endswith(HTML) else []
         for alias in (*own, *self._aliases(folder)):
-            if urls := alias.expand(specifier):
-                return self._aliased(path, alias, urls)
+            urls = alias.expand(specifier)
+            resolution = self._aliased(path, alias, urls) if urls else OUTSIDE
+            if resolution != OUTSIDE or (urls and alias.pattern != "*"):
+                return resolution
         return OUTSIDE
 
     def _aliases_for(self, folder: str) -> list[Alias]:

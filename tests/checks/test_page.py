@@ -1,0 +1,91 @@
+import select
+import socket
+
+import pytest
+
+from orchestrator.checks.browser import Browser, find_browser
+
+PAGE = '<!doctype html><p id="out"></p><script type="module" src="app.js"></script>'
+APP = {"index.html": PAGE, "app.js": "\n"}
+BROKEN = "\ndocument.querySelector('#gone').remove();\n"
+
+
+@pytest.fixture(scope="module")
+def _warm_browser():
+    if find_browser(None) is None:
+        pytest.skip("needs Chromium")
+    browser = Browser.acquire(None)
+    yield
+    browser.release()
+
+
+def page_result(verdict):
+    return next(check for check in verdict.checks if check.name == "page")
+
+
+@pytest.mark.parametrize(
+    ("files", "edits", "settings", "reason"),
+    [
+        (APP, {"app.js": BROKEN}, {"browser": "no-such-browser"}, "was not found"),
+        (APP, {"README.md": "Hello"}, {}, "cannot affect"),
+        (APP | {"package.json": '{"scripts": {"build": "x"}}'}, {"app.js": BROKEN}, {}, "build"),
+    ],
+)
+def test_a_skip_says_why(judge, files, edits, settings, reason):
+    result = page_result(judge(files, edits, page_check=True, **settings))
+    assert result.status == "skipped"
+    assert reason in result.reason
+
+
+@pytest.mark.browser
+@pytest.mark.usefixtures("_warm_browser")
+class TestInChromium:
+    def test_a_working_page_passes(self, judge):
+        script = (
+            "prompt('Name?').trim(); alert(crypto.randomUUID()); localStorage.a = 1;\n"
+            "navigator.serviceWorker.register('sw.js').then((worker) => worker.scope);\n"
+            "(await (await fetch('data.json')).json()).list.length;\n"
+        )
+        verdict = judge(APP | {"data.json": '{"list": []}'}, {"app.js": script}, page_check=True)
+        assert verdict.findings == ()
+        assert page_result(verdict).status == "passed"
+
+    def test_a_new_error_is_refused_at_its_line(self, faults):
+        found = faults(APP, {"app.js": BROKEN}, page_check=True)
+        assert found == ["app.js:2 page_error index.html"]
+
+    def test_an_old_error_does_not_count(self, faults):
+        assert faults(APP | {"app.js": BROKEN}, {"app.js": "\n" + BROKEN}, page_check=True) == []
+
+    @pytest.mark.parametrize("script", ["import 'lodash';", "import './b';", "import './b.css';"])
+    def test_imports_that_only_a_bundler_understands_are_refused(self, judge, script):
+        verdict = judge(APP | {"b.js": "", "b.css": ""}, {"app.js": script}, page_check=True)
+        assert page_result(verdict).status == "failed"
+
+    def test_an_endless_loop_is_refused_and_the_browser_survives(self, judge, monkeypatch):
+        with monkeypatch.context() as patch:
+            patch.setattr("orchestrator.checks.visit.LOAD_SECONDS", 2)
+            verdict = judge({}, APP | {"app.js": "while (true) {}"}, page_check=True)
+        assert "endless loop" in page_result(verdict).reason
+        assert page_result(judge({}, APP, page_check=True)).status == "passed"
+
+    def test_secrets_are_not_served(self, judge):
+        script = "throw new Error(await (await fetch('secrets.json')).text() + ' read');"
+        verdict = judge(APP | {"secrets.json": "hunter2"}, {"app.js": script}, page_check=True)
+        assert verdict.findings[0].message.startswith("`Error:  read`")
+
+    def test_nothing_reaches_the_network_and_what_follows_only_warns(self, faults):
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            host = f"127.0.0.1:{listener.getsockname()[1]}"
+            files = {
+                "index.html": f'<!doctype html><script src="http://{host}/a.js"></script>{PAGE}',
+                "app.js": "",
+                "worker.js": f"new WebSocket('ws://{host}').onerror = () => postMessage(1);",
+            }
+            script = (
+                f"new WebSocket('ws://{host}'); new Worker('worker.js');\n"
+                f"fetch('http://{host}').catch(() => {{}}); window.Chart.draw();"
+            )
+            found = faults(files, {"app.js": script}, page_check=True)
+            assert select.select([listener], [], [], 0)[0] == []
+        assert found == ["app.js:2 page_error? index.html"]
