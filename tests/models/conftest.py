@@ -1,4 +1,3 @@
-import socket
 from contextlib import AsyncExitStack, aclosing
 
 import pytest
@@ -34,14 +33,6 @@ def mocked():
 def scripted():
     with ScriptedServer() as server:
         yield server
-
-
-@pytest.fixture
-def closed_port():
-    """An address of our own that refuses connections."""
-    with socket.socket() as holder:
-        holder.bind(("127.0.0.1", 0))
-        yield f"http://127.0.0.1:{holder.getsockname()[1]}"
 
 
 @pytest.fixture

@@ -109,7 +109,7 @@ async def test_reasoning_gets_room_within_the_window(model, scripted):
     scripted.responder = lambda _: "Yes"
     await ask(model)
     await ask(model, reasoning="medium")
-    await ask(model, "word " * 16000, reasoning="medium")
+    await ask(model, "word " * 15000, reasoning="medium")
     plain, roomy, squeezed = map(limit_of, scripted.requests)
     assert (plain, roomy) == (100, 4196)
     assert 100 < squeezed < 384

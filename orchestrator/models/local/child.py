@@ -18,13 +18,13 @@ from typing import IO, Any
 class Child:
     def __init__(self, module: str, order: Any, stderr: IO[bytes] | None = None) -> None:
         # -P keeps the working directory, which may be anyone's project, off the import path.
-        # A session of its own spares the child a Ctrl-C, so that open runs can drain.
+        # A group of its own spares the child a Ctrl-C, so that open runs can drain.
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", module],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=stderr,
-            start_new_session=True,
+            process_group=0,
         )
         assert self.process.stdin
         assert self.process.stdout

@@ -1,5 +1,6 @@
 """The engine's own process: llama.cpp's server, closed to everyone but its parent."""
 
+import os
 import threading
 from dataclasses import dataclass, field
 from typing import Any
@@ -55,6 +56,9 @@ def _parameters(order: EngineOrder) -> Any:
 
 
 def main() -> None:
+    # By default a waiting thread spins for milliseconds. On a busy machine that keeps the thread
+    # it waits for off the core, and the engine all but stops. OpenMP reads this as it loads.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     import xllamacpp
 
     fields, answers = take_order()
