@@ -5,7 +5,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
+from orchestrator.changes import markers
 from orchestrator.changes.blocks import (
     Block,
     Delete,
@@ -117,15 +119,18 @@ class _Builder:
             message = "This file is given twice, with different contents. Write it once, whole."
             raise RefusalError("file_repeated", message)
         document, text = draft.open(), block.text
+        if block.label_line is not None:
+            is_content = document.texts()[:1] == [block.label_line]
+            text = f"{block.label_line}\n{text}" if is_content else text.lstrip("\n")
         if block.tentative and not _revises(text, "\n".join(document.texts())):
             raise RefusalError(
                 "label_ambiguous",
                 "It is not clear whether the block is the whole file or a part. Write "
                 f"`File: {path}` above it, and in it the whole file or SEARCH/REPLACE hunks.",
             )
-        if block.label_line is not None:
-            is_content = document.texts()[:1] == [block.label_line]
-            text = f"{block.label_line}\n{text}" if is_content else text.lstrip("\n")
+        if _holds_stray_hunk(text.split("\n"), document):
+            message = f"Write either the whole file or only hunks, not a mixture. {markers.SHAPE}"
+            raise RefusalError("hunk_malformed", message)
         document.rewrite(text)
         draft.whole_text = block.text
 
@@ -187,6 +192,15 @@ class _Builder:
 def _creates(hunk: Hunk | MarkedHunk) -> bool:
     search = hunk.search if isinstance(hunk, Hunk) else hunk.lines[: hunk.dividers[0]]
     return not any(map(str.strip, search))
+
+
+def _holds_stray_hunk(lines: list[str], old: Document) -> bool:
+    """Markers can be a file's real content, but not when they point at its own old lines."""
+    existing = set(filter(str.strip, old.texts()))
+    if not any(map(markers.closes_hunk, lines)) or any(map(markers.closes_hunk, existing)):
+        return False
+    sought = [after for line, after in pairwise(lines) if markers.opens_hunk(line)]
+    return not existing.isdisjoint(sought) if sought else "=======" in set(lines) - existing
 
 
 def _revises(text: str, earlier: str) -> bool:

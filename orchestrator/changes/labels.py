@@ -62,7 +62,8 @@ _HEADS = re.compile(
 )
 _ASIDE = re.compile(
     r"\b(examples?|e\.g|usage|instance|use it|call it|could|optional(ly)?|snippet|excerpt|run"
-    r"|output|prints?|add|append|insert|currently|original|reference)\b",
+    r"|output|prints?|add|append|insert|current(ly)?|original|reference|expected"
+    r"|sample|before|old code|previous(ly)?)\b",
     re.IGNORECASE,
 )
 _INFO_ATTRIBUTE = re.compile(
@@ -94,7 +95,9 @@ def read_label(line: str) -> Label | None:
         return Label(clean_path(tag[1] or tag[2]), Strength.KEYWORD)
     if keyword := _FILE.fullmatch(uncommented(text) or text):
         path = _path_in(keyword[2])
-        if looks_like_path(path, spaces=True) or not (keyword[1] or " " in path):
+        if looks_like_path(path, spaces=True) or (
+            not keyword[1] and ("/" in path or " " not in path)
+        ):
             return Label(path, Strength.KEYWORD)
         return Label(path, Strength.NAME) if re.fullmatch(r"[\w-]+(/[\w-]+)*", path) else None
     verb = _VERB.fullmatch(text)

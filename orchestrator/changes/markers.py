@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from orchestrator.changes.blocks import MarkedHunk, RefusalError
 
-_SEARCH = re.compile(r"(<{3,}|-{5,}) ?(SEARCH|ORIGINAL|FIND)[ :>]*", re.IGNORECASE)
-_REPLACE = re.compile(r"(>{4,}|\+{5,}) ?(?i:REPLACED?|UPDATED|END)[ :<]*|>>> ?REPLACE|>{5,9}")
+_SEARCH = re.compile(r"(<{3,}|-{5,}) ?(SEARCH|ORIGINAL|FIND)([ :>]*|:? \S+\.\w+)", re.IGNORECASE)
+_REPLACE = re.compile(r"(>{4,}|[+<]{5,}) ?(?i:REPLACED?|UPDATED|END)[ :<`]*|>>> ?REPLACE|>{5,9}")
 _DIVIDER = re.compile(r"(={3,})( ?REPLACE)?")
 
 SHAPE = (

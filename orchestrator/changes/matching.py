@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from difflib import get_close_matches
 
 from orchestrator.changes.blocks import Hunk, MarkedHunk, RefusalError
 from orchestrator.changes.document import Document, keeping
@@ -12,6 +11,7 @@ from orchestrator.changes.indentation import has_same_shape, reindent
 
 _MAX_QUOTED_LINES = 12
 _MAX_READINGS = 50
+_LEAST_LIKENESS = 60
 
 
 def _squeezed(line: str) -> str:
@@ -43,7 +43,7 @@ def _divided(document: Document, hunk: MarkedHunk, is_prose: bool) -> Hunk:
     for divider in dividers[1:]:
         if contains(document, lines[: chosen + 1]):
             chosen = divider
-    has_stray_divider = not is_prose and chosen < dividers[-1] == len(lines) - 1
+    has_stray_divider = not is_prose and dividers == (chosen, len(lines) - 1)
     return Hunk(lines[:chosen], lines[chosen + 1 : -1 if has_stray_divider else None])
 
 
@@ -183,13 +183,15 @@ def _not_found(texts: list[str], search: Sequence[str]) -> RefusalError:
 
 def _nearest(texts: list[str], search: Sequence[str]) -> int | None:
     """Each line that is sought votes for where the hunk would start; longer lines count more."""
+    from rapidfuzz import fuzz, process
+
     positions: dict[str, list[int]] = {}
     for position, text in enumerate(texts):
         positions.setdefault(text.strip()[:200], []).append(position)
     votes: Counter[int] = Counter()
     for offset, line in enumerate(search[:_MAX_QUOTED_LINES]):
-        wanted = line.strip()[:200]
-        for text in [wanted] if wanted in positions else get_close_matches(wanted, positions, 1):
-            for position in positions[text]:
-                votes[max(position - offset, 0)] += len(text)
+        best = process.extractOne(line.strip()[:200], list(positions), scorer=fuzz.ratio)
+        if best and best[1] >= _LEAST_LIKENESS:
+            for position in positions[best[0]]:
+                votes[max(position - offset, 0)] += len(best[0])
     return votes.most_common(1)[0][0] if votes.total() else None

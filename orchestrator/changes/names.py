@@ -38,7 +38,7 @@ def clean_path(text: str) -> str:
     text = text.strip().rstrip(":").rstrip()
     while wrapped := _WRAPPED.fullmatch(text):
         text = (wrapped[2] or wrapped[3] or wrapped[4]).strip().rstrip(":")
-    if re.search(r"/|\\_\\_", text) or not re.search(r"\\[^_]", text):
+    if re.search(r"/|\\_\\_", text) or not re.search(r"\\([^_]|__)", text):
         text = re.sub(r"\\(?=_|\[|\])", "", text)  # Markdown's escapes, not Windows' separators
     text = re.sub(r":\d+(-\d+)?$", "", text).replace("\\", "/")
     return re.sub(r"^(\./)+", "", re.sub(r"/(\.?/)+", "/", text))

@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from orchestrator.changes import markers, patches, reasoning
 from orchestrator.changes.blocks import Block, RefusalError
@@ -20,7 +20,7 @@ from orchestrator.changes.regions import (
 from orchestrator.core.findings import Finding
 
 _GLUED_FENCE = re.compile(r"([^`]*+(?:`[^`]++`[^`]*+)*+)(`{3,}+[\w+#-]*+\s*)")
-_UNCHANGED = re.compile(r"\b(unchanged|no changes?|not changed?|the same|as is)\b", re.IGNORECASE)
+_UNCHANGED = re.compile(r"\b(unchanged|no changes?|not changed?|as is)\b", re.IGNORECASE)
 _SIGN_OFF = re.compile(r"[-*+#>|]|\d+[.)]|.*\b(hope|let me know|enjoy|good luck|that's)\b", re.I)
 
 
@@ -138,7 +138,9 @@ class ReplyParser:
     def _read_prose(self, line: str, label: Label | None) -> None:
         lead = self._lead
         standing = lead.label if lead.label and lead.label.strength > Strength.MENTION else None
-        if label and label.strength > Strength.MENTION:
+        if label and label.strength is Strength.NAME and _lists_files(line, label, lead):
+            lead.label, lead.prose = replace(label, strength=Strength.MENTION), ""
+        elif label and label.strength > Strength.MENTION:
             lead.label, lead.prose = label, ""
             if label.strength is Strength.KEYWORD:
                 self._promised[label.path] = None
@@ -148,7 +150,7 @@ class ReplyParser:
             lead.label, lead.prose = label, line
         if lead.label and _UNCHANGED.search(line) and not line.endswith(":"):
             self._promised.pop(lead.label.path, None)
-            lead.label = lead.label if label else None
+            lead.label = replace(lead.label, tentative=True)
 
     def _end_region(self, region: Region, beyond: list[str]) -> None:
         self._region = None
@@ -238,6 +240,12 @@ def _is_keyword(line: str) -> bool:
 
 def _last_text(lines: list[str]) -> str:
     return next(filter(str.strip, reversed(lines)), "")
+
+
+def _lists_files(line: str, label: Label, lead: Lead) -> bool:
+    """Bullets that name one file after another are a list, and label nothing."""
+    follows_another = lead.label and not lead.prose and lead.label.path != label.path
+    return bool(follows_another and re.match(r"\s*([-*+]|\d+\.) ", line))
 
 
 def _moves_on(line: str, lead: Lead) -> bool:

@@ -42,7 +42,8 @@ class BareDiff:
     lines: list[str]
 
     def take(self, line: str) -> list[str] | None:
-        if not patches.continues_diff(line):
+        is_bullet = not self.lines[-1] and re.match(r"- (\w|`|\*\*)", line)
+        if is_bullet or not patches.continues_diff(line):
             return [line]
         self.lines.append(line)
         return None
@@ -89,7 +90,7 @@ class Fence:
             return None
         doubt = self._doubt
         is_followed = any(line.strip() for line in self.lines[doubt + 1 : doubt + 2])
-        if is_followed and (_announces(self.lines, doubt) or not self.lines[doubt - 1].strip()):
+        if is_followed and _stands_apart(self.lines, doubt):
             return None  # it reads as an inner block that was cut off
         return self._end_at(doubt)
 
@@ -129,14 +130,15 @@ class Fence:
         """An inner block starts at once, names no file, and ends without announcing more code."""
         is_first = len(self.lines) == doubt + 1
         if fence:
-            ended = bool(fence.info) or is_first or _announces(self.lines, len(self.lines))
+            is_introduced = _announces(self.lines, len(self.lines)) or _is_heading(self.lines[-2:])
+            ended = bool(fence.info) or is_first or is_introduced
         elif line.strip():
             label = labels.read_label(line)
             is_label = label is not None and label.strength is labels.Strength.KEYWORD
             ended = is_label or bool(labels.read_directives(line))
             ended = ended and not (self.lines[-1].strip() and _announces(self.lines, doubt))
         else:
-            ended = is_first and not _announces(self.lines, doubt)
+            ended = is_first and not _stands_apart(self.lines, doubt)
         self.lines.append(line)
         if ended:
             return self._end_at(doubt)
@@ -159,6 +161,17 @@ def open_fence(opener: FenceLine, path: str | None) -> Fence:
 def _announces(lines: list[str], position: int) -> bool:
     """Whether the text just before this position ends with a colon."""
     return "".join(lines[max(position - 2, 0) : position]).rstrip(" *").endswith(":")
+
+
+def _stands_apart(lines: list[str], position: int) -> bool:
+    """An opening fence follows a colon or a blank line; a closing one seldom does."""
+    return _announces(lines, position) or not lines[position - 1].strip()
+
+
+def _is_heading(lines: list[str]) -> bool:
+    """Whether these lines are a heading that names a file."""
+    text = "".join(lines)
+    return text.startswith(("##", "**")) and labels.read_label(text) is not None
 
 
 Region = Fence | BareHunk | BareDiff

@@ -24,7 +24,7 @@ def storing(what: str) -> Iterator[None]:
 def write_new(path: Path, content: bytes, mode: int | None = None) -> None:
     with path.open("xb") as file:
         if mode is not None:
-            path.chmod(mode)
+            path.chmod(mode & 0o777)  # a stranger's history must not make a setuid file
         file.write(content)
         file.flush()
         os.fsync(file.fileno())

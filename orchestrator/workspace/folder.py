@@ -10,7 +10,9 @@ from orchestrator.core.errors import InvalidError
 from orchestrator.workspace.paths import is_link, reach_problem
 from orchestrator.workspace.scan import FileStat, Scanner
 
-_BOILERPLATE = re.compile(r"\.|(readme|licen[cs]e|copying)([.-]|$)|agents\.md$", re.IGNORECASE)
+_BOILERPLATE = re.compile(
+    r"\.|(readme|licen[cs]e(-\w+)?|copying)(\.(md|txt|rst))?$|agents\.md$", re.IGNORECASE
+)
 
 
 class Folder:

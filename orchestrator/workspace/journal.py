@@ -114,6 +114,9 @@ class Journal:
         if change.after is None:
             target.unlink()
         else:
+            if self._folder.is_dir(path):  # which the deletions have emptied
+                for folder, _, _ in os.walk(target, topdown=False):
+                    Path(folder).rmdir()
             target.parent.mkdir(parents=True, exist_ok=True)
             (self.path / f"{number}.new").replace(target)
 

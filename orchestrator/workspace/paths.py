@@ -132,5 +132,13 @@ class _Layout:
             kind = stat.S_IFMT(info.st_mode)
         if kind == wanted or (kind == stat.S_IFREG and here in self._leaving):
             return None
+        if kind == stat.S_IFDIR and here not in self._claimed and self._is_emptied(here):
+            return None
         needed = "an ordinary file" if wanted == stat.S_IFREG else "a folder"
         return Problem("path_occupied", f"{here} exists and is not {needed}. Choose another path.")
+
+    def _is_emptied(self, folder: str) -> bool:
+        inside = (p for p in (self._root / folder).rglob("*") if p.is_symlink() or not p.is_dir())
+        return any(path.startswith(f"{folder}/") for path in self._leaving) and all(
+            path.relative_to(self._root).as_posix() in self._leaving for path in inside
+        )

@@ -103,9 +103,13 @@ class Scanner:
                 continue
             if entry.is_file(follow_symlinks=False):
                 files.append(prefix + name)
-            elif is_folder and not is_link(entry.stat(follow_symlinks=False)):
+            elif is_folder and not _is_junction(entry):
                 folders.append(f"{prefix}{name}/")
         return _Listing(stamp, inherited, GITIGNORE in entries, rules, files, folders)
+
+
+def _is_junction(entry: os.DirEntry[str]) -> bool:
+    return os.name == "nt" and is_link(entry.stat(follow_symlinks=False))
 
 
 def _has_settled(changed_ns: int) -> bool:

@@ -1,0 +1,79 @@
+import io
+import stat
+import zipfile
+
+import pytest
+
+from orchestrator.core.errors import InvalidError, TooLargeError
+from orchestrator.workspace import archive
+from orchestrator.workspace.archive import export_zip, import_zip
+from orchestrator.workspace.workspace import Workspace
+from tests.support.trees import read_files, write_files
+
+LINK = zipfile.ZipInfo("link")
+LINK.external_attr = (stat.S_IFLNK | 0o777) << 16
+
+
+def zipped(*names):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as made:
+        for name in names:
+            made.writestr(name, "content")
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        zipped("a", "src/é"),
+        zipped("./", "./a", "./src/", "./src/é"),
+        zipped("app/", "app/a", "app/src/é", "app/.DS_Store", "__MACOSX/app/._a"),
+        zipped("app\\a", "app\\src\\", "app\\src\\é"),
+        zipped("a", "src/é", ".git/config", ".orchestrator/journal/plan"),
+        zipped("a", "src/??").replace(b"??", "é".encode()),
+    ],
+    ids=["flat", "dotted", "finder", "powershell", "with-state", "unflagged-utf-8"],
+)
+def test_zips_as_people_make_them(tmp_path, content):
+    import_zip(io.BytesIO(content), tmp_path / "p")
+    assert read_files(tmp_path) == {"p/a": "content", "p/src/é": "content"}
+    assert not (tmp_path / "p" / ".orchestrator").exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        (zipped("a", "../up"), "outside"),
+        (zipped("..\\up"), "outside"),
+        (zipped("/root"), "outside"),
+        (zipped("a", LINK), "symbolic link"),
+        (zipped("a", "A"), "case"),
+        (zipped("a", "a/b"), "not a folder"),
+        (zipped("a", "./a"), "twice"),
+        (zipped("a", "b").replace(b"content", b"damaged"), "cannot be read"),
+        (b"not a zip", "cannot be read"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "zip",
+)
+def test_a_bad_zip_writes_nothing(tmp_path, content, reason):
+    with pytest.raises(InvalidError, match=reason):
+        import_zip(io.BytesIO(content), tmp_path / "p")
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(("limit", "value"), [("MAX_BYTES", 13), ("MAX_FILES", 1)])
+def test_limits(tmp_path, monkeypatch, limit, value):
+    monkeypatch.setattr(archive, limit, value)
+    with pytest.raises(TooLargeError):
+        import_zip(io.BytesIO(zipped("a", "b")), tmp_path / "p")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_an_export_comes_back_without_state_or_secrets(tmp_path):
+    write_files(tmp_path / "p", {"src/a": "a", ".env": "s", "node_modules/m": "m"})
+    workspace, file = Workspace(tmp_path / "p"), io.BytesIO()
+    workspace.identity()
+    export_zip(workspace, file)
+    assert zipfile.ZipFile(file).namelist() == ["src/a"]
+    import_zip(file, tmp_path / "q")
+    assert read_files(tmp_path / "q") == {"src/a": "a"}

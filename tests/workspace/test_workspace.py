@@ -1,0 +1,194 @@
+import json
+import os
+import shutil
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from orchestrator.changes.changeset import FileChange
+from orchestrator.core.errors import ConflictError, InvalidError, NotFoundError
+from orchestrator.workspace.workspace import Workspace
+from tests.support.trees import changes_to, read_files, write_files
+
+START = {"a.txt": "1\n2\n3\n", "old/b.txt": "b\n"}
+FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "state-format-1.json"
+posix = pytest.mark.skipif(os.name != "posix", reason="needs modes and symbolic links")
+
+
+@pytest.fixture
+def space(tmp_path):
+    write_files(tmp_path / "p", START)
+    return Workspace(tmp_path / "p")
+
+
+def commit(space, files, message="Change", **options):
+    return space.commit(changes_to(space, files), message, **options)
+
+
+def test_looking_writes_nothing(space):
+    space.recover()
+    assert (space.versions(), space.can_undo(), space.can_redo()) == ([], False, False)
+    with pytest.raises(ConflictError, match="nothing to undo"):
+        space.undo()
+    assert not (space.root / ".orchestrator").exists()
+
+
+def test_commit_undo_redo(space):
+    version = commit(space, {"a.txt": "x\n", "old/b.txt": None, "new/c.txt": ""}, run="r1")
+    after = {"a.txt": "x\n", "new/c.txt": ""}
+    assert read_files(space.root) == after
+    assert not (space.root / "old").exists()
+    assert (version.files_written, version.files_deleted) == (tuple(after), ("old/b.txt",))
+    assert Workspace(space.root).version_of_run("r1") == version
+    assert "-3\n+x\n" in space.diff(version.id)
+
+    assert space.undo().message == "Undo: Change"
+    assert read_files(space.root) == START
+    assert not (space.root / "new").exists()
+    assert [(v.kind, v.undone) for v in space.versions()] == [("undo", False), ("change", True)]
+
+    space.redo()
+    assert read_files(space.root) == after
+    assert (space.can_undo(), space.can_redo()) == (True, False)
+
+
+def test_undo_walks_back_and_a_new_change_ends_redo(space):
+    for text in "xyz":
+        commit(space, {"a.txt": text})
+    space.undo()
+    space.undo()
+    assert space.read("a.txt") == b"x"
+    commit(space, {"a.txt": "w"})
+    with pytest.raises(ConflictError, match="nothing to redo"):
+        space.redo()
+    space.undo()
+    space.undo()
+    assert read_files(space.root) == START
+
+
+def test_restore_is_itself_a_version(space):
+    first = commit(space, {"a.txt": "x"})
+    commit(space, {"a.txt": "y", "c": "c"})
+    commit(space, {"a.txt": None})
+    space.restore(first.id)
+    assert read_files(space.root) == START | {"a.txt": "x"}
+    with pytest.raises(ConflictError, match="already"):
+        space.restore(first.id)
+    with pytest.raises(NotFoundError):
+        space.restore("../head")
+    space.undo()
+    assert read_files(space.root) == {"old/b.txt": "b\n", "c": "c"}
+
+
+def test_undo_keeps_hand_edits(space):
+    commit(space, {"a.txt": "one\n2\n3\n"})
+    write_files(space.root, {"a.txt": "one\n2\nmine\n", "mine": "m"})
+    space.undo()
+    assert read_files(space.root) == START | {"a.txt": "1\n2\nmine\n", "mine": "m"}
+
+
+@pytest.mark.parametrize("path", ["a.txt", "new.txt", "old/b.txt"])
+def test_undo_refuses_to_lose_a_hand_edit(space, path):
+    commit(space, {"a.txt": "one\n2\n3\n", "new.txt": "n\n", "old/b.txt": None})
+    write_files(space.root, {path: "mine\n"})
+    before = read_files(space.root)
+    with pytest.raises(ConflictError, match=path):
+        space.undo()
+    assert read_files(space.root) == before
+
+
+@pytest.mark.parametrize("path", ["a.txt", "new.txt"])
+def test_an_edit_during_the_run_is_not_overwritten(space, path):
+    changes = changes_to(space, {"old/b.txt": "x", path: "x"})
+    write_files(space.root, {path: "mine"})
+    with pytest.raises(ConflictError, match=path):
+        space.commit(changes, "Change")
+    assert read_files(space.root) == START | {path: "mine"}
+
+
+def test_guard_and_path_check_stop_a_commit(space):
+    with pytest.raises(ZeroDivisionError):
+        commit(space, {"a.txt": "x"}, guard=lambda: 1 / 0)
+    with pytest.raises(InvalidError, match="outside"):
+        commit(space, {"a.txt": "x", "../up": "x"})
+    assert read_files(space.root.parent) == {f"p/{path}": text for path, text in START.items()}
+
+
+def test_a_file_can_become_a_folder_and_back(space):
+    commit(space, {"a.txt/inner": "i", "a.txt": None})
+    assert space.read("a.txt/inner") == b"i"
+    space.undo()
+    assert read_files(space.root) == START
+
+
+@posix
+def test_modes_survive(space):
+    (space.root / "a.txt").chmod(0o750)
+    commit(space, {"a.txt": "x"})
+    space.commit({"a.txt": FileChange(b"x", None), "run": FileChange(None, b"x", "a.txt")}, "Move")
+    assert space.permissions("run") == 0o750
+    space.undo()
+    assert space.permissions("a.txt") == 0o750
+
+
+def test_secrets_and_ignored_files_are_never_kept(space):
+    write_files(space.root, {".gitignore": "dist/\n", ".env": "hunter1"})
+    version = commit(space, {".env": "hunter2", "dist/x": "hunter3", "a.txt": "x"})
+    objects = [p for p in (space.state_dir() / "objects").rglob("*") if p.is_file()]
+    assert objects
+    assert not any(b"hunter" in zlib.decompress(p.read_bytes()) for p in objects)
+    assert space.undo().files_unversioned == version.files_unversioned == (".env", "dist/x")
+    assert (space.read(".env"), space.read("a.txt")) == (b"hunter2", b"1\n2\n3\n")
+
+
+def test_writers_take_turns(space):
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda n: commit(Workspace(space.root), {f"f{n}": "x"}), range(8)))
+    assert len(space.versions()) == 8
+
+
+def test_identity_follows_a_rename(space):
+    identity = space.identity()
+    moved = Workspace(space.root.rename(space.root.with_name("q")))
+    assert moved.identity() == identity != moved.renew_identity()
+    assert (moved.state_dir() / ".gitignore").read_text() == "*\n"
+
+
+def test_format_1_still_opens(tmp_path):
+    files = json.loads(FORMAT_1.read_text())
+    write_files(tmp_path, {path: bytes.fromhex(content) for path, content in files.items()})
+    space = Workspace(tmp_path)
+    assert [v.message for v in space.versions()] == ["Undo: Second", "Second", "First"]
+    assert space.version_of_run("run-1").files_written == ("a.txt",)
+    space.redo()
+    assert read_files(tmp_path) == {"b.txt": "two\n"}
+    space.undo()
+    space.undo()
+    assert read_files(tmp_path) == {"a.txt": "zero\n"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "complaint"),
+    [("format", "2\n", "Upgrade"), ("format", "?", "no number"), ("head", "../../x", "wrongly")],
+)
+def test_a_state_folder_that_cannot_be_read_is_refused(space, name, content, complaint):
+    write_files(space.state_dir(), {name: content})
+    for action in (space.versions, lambda: commit(space, {"a.txt": "x"})):
+        with pytest.raises(ConflictError, match=complaint):
+            action()
+    assert read_files(space.root) == START
+
+
+@posix
+@pytest.mark.parametrize("link", ["", "lock", "objects", "journal", "head"])
+def test_no_link_in_the_state_folder_is_followed(space, tmp_path, link):
+    (tmp_path / "outside").mkdir()
+    state = space.state_dir()
+    if not link:
+        shutil.rmtree(state)
+    (state / link).symlink_to(tmp_path / "outside")
+    with pytest.raises(ConflictError, match="symbolic link"):
+        commit(space, {"a.txt": "x"})
+    assert list((tmp_path / "outside").iterdir()) == []
