@@ -2,18 +2,19 @@
 
 import math
 import re
-from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
 from orchestrator.index.roles import Role
 from orchestrator.index.words import STOP_WORDS, WORD, stem, terms_of, whole_term
 
-TITLE_WEIGHT = 2.0
-WEAK_WEIGHT = 0.3
-SYNONYM_WEIGHT = 0.5
+TITLE_WEIGHT = 3.0
+PASTED_WEIGHT = 0.3
+"""For code and output in a request, which mostly show the reporter's own program."""
+INDIRECT_WEIGHT = 0.5
+"""For a part of a name, two words joined, a synonym, or a word that fits any request."""
 _MAX_CHARS = 20_000
-_MAX_TERMS = 300
+_MAX_TERMS = 150
 
 # These say what to do, not where.
 _WEAK = """add allow better broken bug change chore correct correctly ensure error feat feature fix
@@ -55,11 +56,13 @@ _ASKS_FOR = {
     r"|italic|align\w*|cent(er|re)\w*|wider?|narrow\w*|width|height|bigger|smaller|larger|rounded"
     r"|shadow|overflow\w*|responsive|dark|red|green|blue|gr[ae]y|black|yellow|orange|purple",
 }
+_CODE_LINE = re.compile(r"^\s*(>>>|\$|File |at |from \S+ import|import )|[=(){}\[\]]")
+_ENGLISH = re.compile(r"\b(?:the|is|a|to|of|it|and|that|this)\b")
 _CODE_NAME = re.compile(r"(?<=[`.])\w+|\b\w+(?=[(`]|\.\w)|\b\w*(?:_|[a-z][A-Z])\w*")
 _CAPITALISED = re.compile(r"(?<=[\w,] )[A-Z]\w+|\b[a-z]+(?:-[a-z]+)+")
 _LOCATION = re.compile(r"(?<![\w-])[\w-]+(?:[./\\][\w-]+)+")
 _PYTHON_FRAME = re.compile(r'File "([^"\n]+)", line \d+|^(\S+\.py)(?::\d+:| in )', re.MULTILINE)
-_OTHER_FRAME = re.compile(r"(?<![\w./\\-])([\w./\\-]+\.(?!py)[a-z]+)(?:\?\S*?)?:(?:line )?\d+")
+_OTHER_FRAME = re.compile(r"(?<![\w./\\-])([\w./\\-]+\.(?!py)[a-z]+)(?:\?[\w=&]*)?:(?:line )?\d+")
 _QUOTED = re.compile(r"(?<!\w)[\"'`\u201c\u2018](\w[^\"`\n]{2,100}?)[\"'`\u201d\u2019](?!\w)")
 _MESSAGE = re.compile(r"(?:Error|Exception|Warning): (.{10,})")
 
@@ -87,7 +90,7 @@ def read_clues(request: str) -> Clues:
     phrases = [text for text in _QUOTED.findall(prose) if " " in text or not body]
     return Clues(
         terms=_weigh_terms(title, body),
-        names=dict.fromkeys(_names(body), 1.0) | dict.fromkeys(_names(title), TITLE_WEIGHT),
+        names=dict.fromkeys(_names(body), 1.0) | dict.fromkeys(_names(title), 2.0),
         locations=list(dict.fromkeys(_LOCATION.findall(prose))),
         frames=[*reversed(python_frames), *_OTHER_FRAME.findall(request)],
         phrases=list(dict.fromkeys(phrases + _MESSAGE.findall(request))),
@@ -102,27 +105,29 @@ def _names(text: str) -> list[str]:
 
 
 def _weigh_terms(title: str, body: str) -> dict[str, float]:
-    weights = {term: 1 + math.log(count) for term, count in _count(body).most_common(_MAX_TERMS)}
-    for term, _ in _count(title).most_common(_MAX_TERMS):
-        weights[term] = weights.get(term, 0) + TITLE_WEIGHT
+    counts: dict[str, float] = {}
+    for line in body.splitlines():
+        is_pasted = _CODE_LINE.search(line) and len(_ENGLISH.findall(line)) < 2
+        _count(line, PASTED_WEIGHT if is_pasted else 1, counts)
+    weights = {term: min(count, 1) + math.log(max(count, 1)) for term, count in counts.items()}
+    for term, count in _count(title, 1, {}).items():
+        weights[term] = weights.get(term, 0) + TITLE_WEIGHT * min(count, 1)
     for term in weights.keys() & set(map(stem, _WEAK.split())):
-        weights[term] *= WEAK_WEIGHT
+        weights[term] *= INDIRECT_WEIGHT
     for word, others in _SYNONYMS.items():
         if weight := weights.get(stem(word)):
             for other in others.split():
-                weights.setdefault(stem(other), weight * SYNONYM_WEIGHT)
-    return weights
+                weights.setdefault(stem(other), weight * INDIRECT_WEIGHT)
+    return dict(sorted(weights.items(), key=lambda item: (-item[1], item[0]))[:_MAX_TERMS])
 
 
-def _count(text: str) -> Counter[str]:
+def _count(line: str, weight: float, counts: dict[str, float]) -> dict[str, float]:
     """Neighbouring words are also joined, since "date picker" is `DatePicker` in code."""
-    words = WORD.findall(text)
-    counts = Counter(
-        term for word in words if word.lower() not in STOP_WORDS for term in terms_of(word)
-    )
-    counts.update(
-        whole_term(first + second)
-        for first, second in pairwise(words)
-        if first.lower() not in STOP_WORDS
-    )
+    for word, following in pairwise([*WORD.findall(line), ""]):
+        if word.lower() not in STOP_WORDS:
+            terms = dict.fromkeys(terms_of(word), weight * INDIRECT_WEIGHT)
+            terms[whole_term(word + following)] = weight * INDIRECT_WEIGHT
+            terms[whole_term(word)] = weight
+            for term, worth in terms.items():
+                counts[term] = counts.get(term, 0) + worth
     return counts

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import chain
 from posixpath import basename, commonprefix
 
+from orchestrator.core.errors import InvalidError
 from orchestrator.core.tree import Tree
 from orchestrator.index.imports.resolve import Resolver
 from orchestrator.index.indexed_file import IndexedFile, decode
@@ -21,7 +22,10 @@ class Contents:
 
     def text(self, path: str) -> str:
         """As it is on disk now, with plain line breaks. Empty unless the file is indexed."""
-        data = self.tree.read(path) if path in self.files else None
+        try:
+            data = self.tree.read(path) if path in self.files else None
+        except InvalidError:
+            data = None  # Unreadable since the last refresh; the next one drops it.
         return decode(data or b"").replace("\r\n", "\n")
 
     @cached_property

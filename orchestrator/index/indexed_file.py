@@ -10,7 +10,7 @@ from orchestrator.index.definitions.languages import symbols_in
 from orchestrator.index.grammars import language_of, parse, suffix_of
 from orchestrator.index.imports.references import Reference, references
 from orchestrator.index.roles import Role, role_of
-from orchestrator.index.symbols import Symbol
+from orchestrator.index.symbols import ROUTINE_KINDS, Symbol
 from orchestrator.index.words import count_terms
 
 SUMMARY_CHARS = 80
@@ -18,7 +18,7 @@ _MINIFIED_LINE_CHARS = 500
 _SOURCE_MAP = re.compile(rb"^/[/*]# sourceMappingURL=.*\s*\Z", re.MULTILINE)
 _SCRIPT = re.compile(rb"^<script\b(?:\"[^\"]*\"|[^\">])*>(.*?)(?:</script>|\Z)", re.M | re.S)
 _ENGLISH = re.compile(r"(?<![a-z])en(?![a-z])")
-_TRANSLATION_CHARS = 2000
+_TRANSLATION_CHARS = 20_000
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,12 @@ class IndexedFile:
     @cached_property
     def defined(self) -> frozenset[str]:
         return frozenset(symbol.name for symbol in self.symbols)
+
+    @cached_property
+    def only_declares(self) -> bool:
+        """A module of re-exports, types or constants has the words of code that is elsewhere."""
+        has_logic = any(symbol.kind in ROUTINE_KINDS for symbol in self.symbols)
+        return not has_logic and language_of(self.path) is not None
 
     @cached_property
     def name_terms(self) -> Mapping[str, int]:
@@ -105,7 +111,8 @@ def _ranked_text(path: str, text: str) -> str:
         return ""
     # Translations repeat one another, and can be most of a project's text.
     if role is Role.TRANSLATION and not language_of(path) and not _ENGLISH.search(path):
-        return text[:_TRANSLATION_CHARS]
+        # A gettext catalogue's keys are texts that stand in the code as well.
+        return "" if suffix_of(path) == ".po" else text[:_TRANSLATION_CHARS]
     return text
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 
-from orchestrator.core.errors import InvalidError
 from orchestrator.index.cache import Cache, Entry
 from orchestrator.index.contents import Contents
 from orchestrator.index.indexed_file import IndexedFile, index_file
@@ -83,11 +82,12 @@ class Indexer:
         def read(path: str) -> Entry:
             stamp = tuple(scanned[path]) if _has_settled(scanned[path]) else ()
             try:
-                data = self._workspace.read(path)
-            except (OSError, InvalidError) as error:
+                # The scan has just vouched for the path, so it is not checked again.
+                data = (self._workspace.root / path).read_bytes()
+            except OSError as error:
                 logger.debug("%s is left out of the index: %s", path, error)
-                data = None
-            return Entry((), None) if data is None else Entry(stamp, reader(path, data))
+                return Entry((), None)
+            return Entry(stamp, reader(path, data))
 
         entries = self._entries
         stale = [p for p in paths if p not in entries or entries[p].stamp != tuple(scanned[p])]

@@ -33,6 +33,12 @@ class ProjectIndex:
         """Never secrets, binaries, build output, or vendored or minified code."""
         return self._contents().files
 
+    def modules(self) -> list[IndexedFile]:
+        """The files, and the .NET assemblies too."""
+        files = self.files()
+        with self._lock:
+            return [*files.values(), *self._indexer.assemblies()]
+
     def rank(self, request: str, limit: int) -> list[ranking.Ranked]:
         return ranking.rank(self._contents(), request, limit)
 
@@ -42,13 +48,13 @@ class ProjectIndex:
     def search(
         self, paths: Sequence[str], filters: Filters, *, exact: bool = False, limit: int = 200
     ) -> list[Symbol]:
-        return search.search(self._modules(), paths, filters, exact=exact, limit=limit)
+        return search.search(self.modules(), paths, filters, exact=exact, limit=limit)
 
     def suggest_modules(self, text: str) -> list[str]:
-        return search.suggest_modules(self._modules(), text)
+        return search.suggest_modules(self.modules(), text)
 
     def suggest_types(self, text: str) -> list[str]:
-        return search.suggest_types(self._modules(), text)
+        return search.suggest_types(self.modules(), text)
 
     def imports_of(self, path: str) -> list[str]:
         return self._contents().imports_of(path)
@@ -72,7 +78,7 @@ class ProjectIndex:
         return {
             "modules": [
                 {"path": file.path, "lines": file.lines, "symbols": to_wire(file.symbols)}
-                for file in self._modules()
+                for file in self.modules()
                 if module in (None, file.path)
             ]
         }
@@ -95,8 +101,3 @@ class ProjectIndex:
     def _symbols(self, path: str) -> tuple[Symbol, ...]:
         file = self.files().get(path)
         return file.symbols if file else ()
-
-    def _modules(self) -> list[IndexedFile]:
-        files = self.files()
-        with self._lock:
-            return [*files.values(), *self._indexer.assemblies()]

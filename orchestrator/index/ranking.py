@@ -1,32 +1,25 @@
 """Ranks files for a request, with no model."""
 
 import heapq
-import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from orchestrator.index.clues import Clues, read_clues
 from orchestrator.index.contents import Contents
 from orchestrator.index.indexed_file import IndexedFile
 from orchestrator.index.roles import Role, role_of
+from orchestrator.index.text_scores import text_scores
 from orchestrator.index.words import WORD, whole_term
 
-# BM25's two constants, for the words of a file.
-SATURATION = 1.2
-LENGTH_EFFECT = 0.5
-# Other fields, against a word in the text.
-SYMBOL_WEIGHT = 0.5
-NAME_WEIGHT = 1.0
-FOLDER_WEIGHT = 0.5
-# Other evidence, against the best text score.
+# What evidence is worth, against the best text score.
 DEFINITION_BONUS = 0.1
-MODULE_BONUS = 0.2
-FILE_BONUS = 0.5
-FRAME_BONUS = 0.3
-PHRASE_BONUS = 0.3
-NEIGHBOUR_BONUS = 0.1
+MODULE_BONUS = 0.4
+FILE_BONUS = 1.0
+FRAME_BONUS = 0.5
+PHRASE_BONUS = 0.5
+NEIGHBOUR_BONUS = 0.03
 # A role's prior, and the one when a request asks for that role.
 PRIORS = {
     Role.CODE: (1.0, 1.0),
@@ -38,6 +31,7 @@ PRIORS = {
     Role.TRANSLATION: (0.3, 0.8),
     Role.GENERATED: (0.2, 0.2),
 }
+NO_LOGIC_PRIOR = 0.8
 _LEADERS = 5
 _MAX_PHRASES = 8
 _PHRASE_CANDIDATES = 10
@@ -58,10 +52,8 @@ class Ranked:
 def rank(contents: Contents, request: str, limit: int) -> list[Ranked]:
     """Best first, without the files that nothing points to."""
     clues = read_clues(request)
-    priors = {path: _prior(path, clues) for path in contents.files}
-    scores = _text_scores(contents, clues)
-    best = max((score * priors[path] for path, score in scores.items()), default=0) or 1
-    scores = {path: scores.get(path, 0) * prior / best for path, prior in priors.items()}
+    priors = {path: _prior(file, clues) for path, file in contents.files.items()}
+    scores = text_scores(contents, clues.terms, priors)
     reasons: dict[str, list[str]] = defaultdict(list)
 
     def credit(evidence: Evidence) -> None:
@@ -75,7 +67,7 @@ def rank(contents: Contents, request: str, limit: int) -> list[Ranked]:
     credit(_frames(contents, clues))
     credit(_phrases(contents, clues, scores))
     credit(_neighbours(contents, dict(scores)))
-    top = heapq.nsmallest(limit, scores, key=lambda p: (-scores[p], -priors[p], p.count("/"), p))
+    top = heapq.nlargest(limit, scores, key=scores.__getitem__)
     return [
         Ranked(path, round(scores[path], 4), _explain(contents.files[path], clues, reasons[path]))
         for path in top
@@ -83,44 +75,10 @@ def rank(contents: Contents, request: str, limit: int) -> list[Ranked]:
     ]
 
 
-def _prior(path: str, clues: Clues) -> float:
-    role = role_of(path)
-    return PRIORS[role][role in clues.roles]
-
-
-def _text_scores(contents: Contents, clues: Clues) -> dict[str, float]:
-    """BM25 in each of four fields, added up."""
-    files = contents.files.values()
-    mean = contents.mean_length
-
-    def words_damping(file: IndexedFile) -> float:
-        return SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * file.length / mean)
-
-    scores: dict[str, float] = defaultdict(float)
-
-    def add(
-        weight: float,
-        field: Callable[[IndexedFile], Mapping[str, int]],
-        damping: Callable[[IndexedFile], float],
-    ) -> None:
-        postings = defaultdict(list)
-        for file in files:
-            counts = field(file)
-            if found := counts.keys() & clues.terms.keys():
-                damp = damping(file)
-                for term in found:
-                    postings[term].append((file.path, counts[term] / (counts[term] + damp)))
-        for term, posting in sorted(postings.items()):
-            rarity = math.log(1 + (len(files) - len(posting) + 0.5) / (len(posting) + 0.5))
-            worth = weight * clues.terms[term] * rarity
-            for path, strength in posting:
-                scores[path] += worth * strength
-
-    add(1, lambda file: file.words, words_damping)
-    add(SYMBOL_WEIGHT, lambda file: file.names, words_damping)
-    add(NAME_WEIGHT, lambda file: file.name_terms, lambda file: len(file.name_terms) ** 0.5 / 2)
-    add(FOLDER_WEIGHT, lambda file: file.folder_terms, lambda _: 1)
-    return scores
+def _prior(file: IndexedFile, clues: Clues) -> float:
+    role = role_of(file.path)
+    prior = PRIORS[role][role in clues.roles]
+    return prior * NO_LOGIC_PRIOR if role is Role.CODE and file.only_declares else prior
 
 
 def _definitions(contents: Contents, clues: Clues) -> Evidence:
@@ -152,14 +110,15 @@ def _frames(contents: Contents, clues: Clues) -> Evidence:
 def _phrases(contents: Contents, clues: Clues, scores: Mapping[str, float]) -> Evidence:
     for phrase in clues.phrases[:_MAX_PHRASES]:
         holders = _holders(contents, phrase, scores)
+        bonus = PHRASE_BONUS if " " in phrase else DEFINITION_BONUS
         users = [path for path in holders if role_of(path) is not Role.TRANSLATION]
-        yield users, PHRASE_BONUS, f'contains "{phrase}"'
+        yield users, bonus, f'contains "{phrase}"'
         for path in [path for path in holders if path not in users][:1]:
-            yield [path], PHRASE_BONUS, f'contains "{phrase}"'
+            yield [path], bonus, f'contains "{phrase}"'
             # The code that shows a translated text knows it only by its key.
             if key := _TRANSLATION_KEY.search(holders[path]):
                 callers = _holders(contents, key[1], scores).keys() - holders.keys()
-                yield sorted(callers), PHRASE_BONUS, f'shows "{phrase}"'
+                yield sorted(callers), bonus, f'shows "{phrase}"'
 
 
 def _holders(contents: Contents, phrase: str, scores: Mapping[str, float]) -> dict[str, str]:

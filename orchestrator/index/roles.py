@@ -22,35 +22,43 @@ _MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "pom.xml", "build.
 
 
 class Role(Enum):
-    """The values are patterns for a lower-case path. The first that fits decides."""
+    """The values are patterns for a lower-case path that starts with a slash. The first decides."""
 
     GENERATED = (
-        r"\.(lock|lockb|snap|svg|log|csv|tsv)$|[.-]lock\.(json|yaml)$|shrinkwrap\.json$|go\.sum$"
-        r"|_pb2\.py$|\.pb\.go$|\.(g|generated|designer)\.\w+$|(^|/)(__)?generated(__)?/"
+        r"\.(lockb?|snap|svg|log|csv|tsv|(g|generated|designer|pb)\.\w+)$",
+        r"[._-](lock\.(json|yaml)|shrinkwrap\.json|pb2\.py)$",
+        r"/(go\.sum$|(__)?generated(__)?/)",
     )
     TEST = (
-        r"^test/|(^|/)test/.*(?<!\.py)$"  # In Python, test/ can be a library.
-        r"|(^|/)(tests|__tests__|__mocks__|specs?|e2e[\w-]*|cypress|playwright|fixtures|testdata)/"
-        r"|(^|/)(test_[^/]*|tests\.py|conftest\.py)$|[._-](test|spec|stories|cy)\.\w+$"
+        r"/(tests|__tests__|__mocks__|specs?|e2e[\w-]*|cypress|playwright|fixtures|testdata)/",
+        r"/test/.*(?<!\.py)$",  # Inside a Python package, test/ is often a library.
+        r"^/test/",
+        r"/(test_[^/]*|tests\.py|conftest\.py)$",
+        r"[._-](test|spec|stories|cy)\.\w+$",
     )
     TRANSLATION = (
-        r"\.(pot?|xlf|xliff|arb|resx|ftl)$"
-        r"|(^|/)(_?locales?|i18n|l10n|langs?|languages|translations?)/"
-        r"(.*\.(json|ya?ml|properties)$|(.*/)?[a-z]{2}([_-][a-z]{2,4})?(/|\.\w+$))"
+        r"\.(pot?|xlf|xliff|arb|resx|ftl)$",
+        r"/(_?locales?|i18n|l10n|langs?|languages|translations?)/"
+        r"(.*\.(json|ya?ml|properties)$|(.*/)?[a-z]{2}([_-][a-z]{2,4})?(/|\.\w+$))",
     )
     DOCUMENT = (
-        r"\.(md|mdx|rst|txt|adoc)$|^(docs?|examples?|benchmarks?)/"
-        r"|(^|/)(readme|licen[cs]e|changelog|authors|notice|copying)$"
+        r"\.(md|mdx|rst|txt|adoc)$",
+        r"^/(docs?|examples?|benchmarks?)/",
+        r"/(readme|licen[cs]e|changelog|authors|notice|copying)$",
     )
-    SETTINGS = r"\.(json|jsonc|ya?ml|toml|ini|cfg|xml|d\.ts|pyi)$|(^|/)\."
-    STYLE = r"\.(p?css|s[ac]ss|less|styl)$"
-    MARKUP = r"\.(html?|hbs|ejs|jinja2?|njk|pug)$"
-    CODE = ""
+    SETTINGS = (r"\.(jsonc?|ya?ml|toml|ini|cfg|xml|d\.ts|pyi)$", r"/\.")
+    STYLE = (r"\.(p?css|s[ac]ss|less|styl)$",)
+    MARKUP = (r"\.(html?|hbs|ejs|jinja2?|njk|pug)$",)
+    CODE = ()
+
+
+_PATTERNS = [(re.compile(pattern), role) for role in Role for pattern in role.value]
 
 
 @lru_cache(maxsize=2**16)
 def role_of(path: str) -> Role:
-    return next(role for role in Role if re.search(role.value, path.lower()))
+    path = "/" + path.lower()
+    return next((role for pattern, role in _PATTERNS if pattern.search(path)), Role.CODE)
 
 
 def is_assembly(path: str) -> bool:

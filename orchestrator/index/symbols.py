@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+ROUTINE_KINDS = frozenset({"function", "method", "constructor"})
 TYPE_KINDS = frozenset(
     {"class", "interface", "struct", "enum", "record", "trait", "union", "delegate", "type"}
 )

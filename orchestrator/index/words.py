@@ -12,8 +12,7 @@ from Stemmer import Stemmer
 WORD = re.compile(r"[^\W\d]\w+")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
 _LONGEST_WORD = 60
-_BRITISH = re.compile(r"(?<=\w{3})our(?=s?$|ed|ing|ite|ful)|(?<=\w{4})is(?=e[dsr]?$|ing$|ation)")
-_SPELLINGS = {"our": "or", "is": "iz"}
+_BRITISH = re.compile(r"our(?<=\w{6})(?=s?$|ed|ing|ite|ful)|is(?<=\w{6})(?=e[dsr]?$|ing$|ation)")
 _SAME = {"grey": "gray", "centre": "center", "centred": "center", "dialogue": "dialog"}
 _stemming = threading.Lock()
 
@@ -31,10 +30,14 @@ def _stemmer() -> Stemmer:
     return Stemmer("english", 0)
 
 
-@lru_cache(maxsize=2**16)
+def _american(british: re.Match[str]) -> str:
+    return "or" if british[0] == "our" else "iz"
+
+
+@lru_cache(maxsize=2**17)
 def stem(word: str) -> str:
     word = word.lower()
-    word = _SAME.get(word) or _BRITISH.sub(lambda match: _SPELLINGS[match[0]], word)
+    word = _SAME.get(word) or _BRITISH.sub(_american, word)
     with _stemming:
         return intern(_stemmer().stemWord(word))
 
@@ -48,6 +51,8 @@ def whole_term(identifier: str) -> str:
 def terms_of(identifier: str) -> tuple[str, ...]:
     """The whole of an identifier, its parts, and each two neighbouring parts."""
     parts = _PART.findall(identifier) if len(identifier) <= _LONGEST_WORD else []
+    if len(parts) == 1 and parts[0] == identifier:
+        return (stem(identifier),)
     pieces = [part for part in parts if len(part) > 1] + [a + b for a, b in pairwise(parts)]
     return tuple({whole_term(identifier), *map(stem, pieces)})
 

@@ -115,10 +115,15 @@ def test_deep_nesting_is_no_error():
 
 
 @settings(derandomize=True, max_examples=400, deadline=None, database=None)
-@given(st.sampled_from(sorted(SAMPLES)), st.integers(0, 300), st.integers(0, 30))
-def test_broken_code_gives_symbols_inside_the_file(path, start, length):
+@given(
+    st.sampled_from(sorted(SAMPLES)),
+    st.integers(0, 300),
+    st.integers(0, 30),
+    st.sampled_from(["", "/* c */", ";", "()", "{"]),
+)
+def test_broken_code_gives_symbols_inside_the_file(path, start, length, junk):
     source = SAMPLES[path][0]
-    source = source[:start] + source[start + length :]
+    source = source[:start] + junk + source[start + length :]
     for symbol in symbols(path, source):
         assert symbol.name
         assert 1 <= symbol.line <= symbol.end_line <= source.count("\n") + 1

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from orchestrator.index.symbols import Symbol
+from orchestrator.index.symbols import ROUTINE_KINDS, Symbol
 
 SIGNATURE_CHARS = 200
 _MAX_DEPTH = 60
-_ROUTINES = ("function", "method", "constructor")
 
 
 @dataclass(slots=True)
@@ -117,7 +116,7 @@ class Walker:
     def _define(self, found: Definition, scope: _Scope, depth: int) -> Iterator[Symbol]:
         if found.owner:
             scope = scope.enter("impl", found.owner)
-        is_local = scope.kind in _ROUTINES and found.kind in ("constant", "variable")
+        is_local = scope.kind in ROUTINE_KINDS and found.kind in ("constant", "variable")
         if is_local:
             return
         inner = scope.enter(found.kind, found.name) if found.name else scope
@@ -139,7 +138,7 @@ class Walker:
         end_row, end_column = whole.end_point
         parent = None if scope.kind == "namespace" else scope.full_name
         kind = found.kind
-        if parent and scope.kind not in _ROUTINES:
+        if parent and scope.kind not in ROUTINE_KINDS:
             kind = {"function": "method", "variable": "field"}.get(kind, kind)
         elif kind == "method":
             kind = "function"
