@@ -55,7 +55,7 @@ async function post(path, body = {}, method = "POST") {
 async function* framesOf(response) {
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
-  for (let read; (read = await reader?.read()) && !read.done; ) {
+  for (let read; (read = await reader?.read()) && !read.done;) {
     const lines = (rest + read.value).split("\n");
     rest = lines.pop() ?? "";
     if (lines.length) yield lines.map((line) => JSON.parse(line));

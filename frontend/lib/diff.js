@@ -11,9 +11,9 @@ const ROWS_AT_A_TIME = 600;
 /** @type {Record<string, string>} */
 const ROW_CLASSES = { "+": "added", "-": "removed", "@": "gap", " ": "" };
 
-/** @param {string} diff */
-export function diffView(diff) {
-  let room = ROWS_AT_A_TIME;
+/** Files start open until they add up to one batch of rows. @param {string} diff */
+export function diffView(diff, { folded = false } = {}) {
+  let room = folded ? 0 : ROWS_AT_A_TIME;
   return diff
     .split(/(?:^|\n)diff --git /)
     .slice(1)
@@ -54,7 +54,12 @@ function parseHunk(hunk) {
 /** @param {FileDiff} file */
 function fileView({ path, note, rows }) {
   const total = (/** @type {string} */ sign) => rows.filter((row) => row.sign === sign).length;
-  const parts = stamp("diff-file", { path, note, added: `+${total("+")}`, removed: `−${total("-")}` });
+  const parts = stamp("diff-file", {
+    path,
+    note,
+    added: `+${total("+")}`,
+    removed: `−${total("-")}`,
+  });
   onFirstOpen(parts.root, () => drawRows(parts.lines, path, rows));
   return parts.root;
 }

@@ -84,7 +84,10 @@ export function reporting(act) {
  * @param {(event: WindowEventMap[Type]) => unknown} act
  */
 export function on(target, type, act) {
-  target.addEventListener(type, /** @type {EventListener} */ (/** @type {unknown} */ (reporting(act))));
+  target.addEventListener(
+    type,
+    /** @type {EventListener} */ (/** @type {unknown} */ (reporting(act))),
+  );
 }
 
 /**

@@ -14,11 +14,13 @@ export const fileLink = (path, line, text = place(path, line)) =>
 
 /** @param {string} text */
 export function prose(text) {
-  return text.split(FENCE).flatMap(/** @returns {HTMLElement[]} */ (part, index) => {
-    if (index % 2) return [Object.assign(element("pre", "code", part), { tabIndex: 0 })];
-    const paragraphs = part.split(/\n\s*\n/).filter((paragraph) => paragraph.trim());
-    return paragraphs.map((paragraph) => element("p", "", ...inline(paragraph.trim())));
-  });
+  return text.split(FENCE).flatMap(
+    /** @returns {HTMLElement[]} */ (part, index) => {
+      if (index % 2) return [Object.assign(element("pre", "code", part), { tabIndex: 0 })];
+      const paragraphs = part.split(/\n\s*\n/).filter((paragraph) => paragraph.trim());
+      return paragraphs.map((paragraph) => element("p", "", ...inline(paragraph.trim())));
+    },
+  );
 }
 
 /** @param {string} text @returns {(Node | string)[]} */

@@ -11,7 +11,6 @@
  * @typedef {{path: string, line: number | null, message: string, severity: string}} Finding
  * @typedef {{name: string, status: string, reason: string}} Check
  * @typedef {{label: string, message: string, mode: string}} Option
- * @typedef {{keyword: string, parent: string | null, layer: number}} Keyword
  * @typedef {Record<string, string>} Filters
  * @typedef {{path: string, line?: number | null, text: string}} PreviewError
  * @typedef {{path: string, selector: string, text: string}} Pointed
@@ -33,7 +32,6 @@
  * @property {string | null} version
  * @property {Finding[]} findings
  * @property {{code: string, message: string} | null} error
- * @property {{tokensSaved: number}} metrics
  */
 
 /**
@@ -109,7 +107,6 @@
  *
  * @typedef {object} KeywordSearch
  * @property {string} message
- * @property {Keyword[]} keywords
  * @property {string[]} paths
  * @property {Filters} filters
  * @property {Call | null} call

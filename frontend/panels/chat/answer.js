@@ -24,7 +24,11 @@ export function openResult(result) {
 /** @param {string} text @param {T.Answer} answer @param {(ask: T.Ask) => unknown} send */
 export function answerView(text, { options, results, title }, send) {
   const choices = options.map(({ label, message, mode }) =>
-    element("li", "", button(label, () => send({ message, mode }))),
+    element(
+      "li",
+      "",
+      button(label, () => send({ message, mode })),
+    ),
   );
   const items = results.map((result) => {
     const where = result.path && result.path !== result.name ? place(result.path, result.line) : "";

@@ -17,6 +17,8 @@ const list = byId("runs");
 
 /** Aborted on leaving a conversation, which drops its streams. The runs go on. */
 let visit = new AbortController();
+/** A message that is sent while the conversation loads waits for it. */
+let loading = Promise.resolve();
 let followEnd = true;
 
 /** @param {T.Message} run */
@@ -24,12 +26,17 @@ const isOpen = ({ status }) => status === "queued" || status === "running";
 const rememberedAs = () => `conversation/${state.project?.name}`;
 
 /** @param {string | null} wanted The latest is opened if there is no such conversation. */
-async function openConversation(wanted) {
+function openConversation(wanted) {
   visit.abort();
-  const { signal } = (visit = new AbortController());
+  visit = new AbortController();
   list.replaceChildren();
+  picker.replaceChildren();
   byId("chat-empty").hidden = true;
-  if (!state.project) return;
+  if (state.project) loading = reporting(loadConversation)(wanted, visit.signal);
+}
+
+/** @param {string | null} wanted @param {AbortSignal} signal */
+async function loadConversation(wanted, signal) {
   await listConversations(wanted, signal);
   const messages = picker.value ? await here().messages(picker.value) : [];
   if (signal.aborted) return;
@@ -77,6 +84,7 @@ function viewOf(run) {
 
 /** @param {T.Ask} ask */
 async function send(ask) {
+  await loading;
   if (state.runs.some(isOpen)) throw new Error("A run is under way. Wait for it, or stop it.");
   const { signal } = visit;
   const conversation = picker.value || undefined;
@@ -120,7 +128,7 @@ onPress(byId("stop"), () =>
   Promise.all(state.runs.filter(isOpen).map(({ run }) => api.run(run).cancel())),
 );
 onPress(byId("new-chat"), async () => {
-  if (state.runs.length) await openConversation((await here().newConversation()).id);
+  if (state.runs.length) openConversation((await here().newConversation()).id);
   byId("message").focus();
 });
 

@@ -8,8 +8,12 @@ const MAX_MATCHES = 8;
 /** Files whose own name starts with the text come first. @param {string} typed */
 function pathsMatching(typed) {
   const needle = typed.toLowerCase();
-  const paths = state.files.map(({ path }) => path).filter((path) => path.toLowerCase().includes(needle));
-  const named = paths.filter((path) => path.toLowerCase().startsWith(needle, path.lastIndexOf("/") + 1));
+  const paths = state.files
+    .map(({ path }) => path)
+    .filter((path) => path.toLowerCase().includes(needle));
+  const named = paths.filter((path) =>
+    path.toLowerCase().startsWith(needle, path.lastIndexOf("/") + 1),
+  );
   return [...new Set([...named, ...paths])].slice(0, MAX_MATCHES);
 }
 

@@ -54,8 +54,7 @@ function draw(host, run, send, refusal) {
     actions.push(link("View changes", linkTo("changes", { version: result.version })));
   }
 
-  const files = proposal ? diffView(proposal.diff) : [];
-  if (status === "failed") for (const file of files) file.removeAttribute("open");
+  const files = proposal ? diffView(proposal.diff, { folded: status === "failed" }) : [];
   host.dataset.status = status;
   host.replaceChildren(
     element("p", "headline", headline(run)),
@@ -70,6 +69,7 @@ function headline({ status, result, proposal }) {
   if (status === "applied" && result) {
     return `Changed ${count(result.filesWritten.length + result.filesDeleted.length, "file")}`;
   }
-  if (status === "proposed") return `Review ${count(proposal?.files.length ?? 0, "file")} before applying`;
+  if (status === "proposed")
+    return `Review ${count(proposal?.files.length ?? 0, "file")} before applying`;
   return status === "discarded" ? "Discarded. Nothing was written" : "Nothing was written";
 }

@@ -39,7 +39,9 @@ export class RunView {
     this.#parts.cost.textContent = cost.join(" · ");
     this.root.dataset.status = status;
     if (this.#setting.live) {
-      announce(this.#parts.answer.textContent || details.error?.message || `The run was ${status}.`);
+      announce(
+        this.#parts.answer.textContent || details.error?.message || `The run was ${status}.`,
+      );
       if (details.version) projectChanged();
       if (details.error) refreshModels();
     }
@@ -73,7 +75,9 @@ export class RunView {
     this.#seq = event.seq;
     this.#timeline.add(frame);
     if (event.phase !== "answer") return;
-    this.#parts.answer.append(...answerView(frame.message.content, event.details, this.#setting.send));
+    this.#parts.answer.append(
+      ...answerView(frame.message.content, event.details, this.#setting.send),
+    );
     if (this.#setting.live && event.details.opened) openResult(event.details.opened);
   }
 }

@@ -87,7 +87,10 @@ export class Timeline {
 
   /** Puts away the text that has streamed since the last step. */
   #fold(path = "") {
-    return [...this.#reasoning.fold("Reasoning"), ...this.#code.fold(path ? "Code" : "Reply", path)];
+    return [
+      ...this.#reasoning.fold("Reasoning"),
+      ...this.#code.fold(path ? "Code" : "Reply", path),
+    ];
   }
 
   /** @param {string} activity */

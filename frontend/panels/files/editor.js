@@ -85,7 +85,12 @@ function lineView(text, index) {
   const source = [index, moved].find((at) => coloured.lines[at] === text);
   const nodes = source === undefined ? [text] : nodesOf(coloured.pieces[source]);
   const number = element("span", "number", String(index + 1));
-  return element("div", index === caretLine ? "current" : "", number, element("span", "text", ...nodes));
+  return element(
+    "div",
+    index === caretLine ? "current" : "",
+    number,
+    element("span", "text", ...nodes),
+  );
 }
 
 /** Unlike setting the value, this joins the box's own undo history. @param {string} text */
@@ -99,7 +104,10 @@ function indent(outwards) {
   const start = value.slice(0, selectionStart).lastIndexOf("\n") + 1;
   const end = selectionStart < selectionEnd ? selectionEnd : `${value}\n`.indexOf("\n", start);
   const block = value.slice(start, end);
-  const changed = block.replace(outwards ? new RegExp(`^${unit}`, "gm") : /^(?=.)/gm, outwards ? "" : unit);
+  const changed = block.replace(
+    outwards ? new RegExp(`^${unit}`, "gm") : /^(?=.)/gm,
+    outwards ? "" : unit,
+  );
   if (changed === block) return;
   box.setSelectionRange(start, end);
   type(changed);

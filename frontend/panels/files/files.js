@@ -70,8 +70,10 @@ async function openFile(path, stale) {
   const stored = await read(path);
   if (stale()) return;
   const file = state.drafts.get(key) ?? (stored && TextFile.decode(stored));
-  if (!file && !stored) return showNote("No such file", "It was deleted, or has not been written yet.");
-  if (!file) return showNote("Not editable here", "This file is binary, or is not UTF-8 text.", true);
+  if (!file && !stored)
+    return showNote("No such file", "It was deleted, or has not been written yet.");
+  if (!file)
+    return showNote("Not editable here", "This file is binary, or is not UTF-8 text.", true);
   open = { key, path, file };
   showView("editor");
   showText(key, file.text);
@@ -117,7 +119,8 @@ whileShown("files", ["files"], async (stale) => {
   byId("files-split").classList.toggle("chosen", Boolean(path));
   byId("file-tools").hidden = !path;
   byId("file-back", HTMLAnchorElement).href = linkTo("files");
-  if (!path) return showNote("Pick a file", "Edit it here. Each save is a version that you can undo.");
+  if (!path)
+    return showNote("Pick a file", "Edit it here. Each save is a version that you can undo.");
   try {
     const symbols = isAssembly(path) ? await here().symbols(path) : [];
     if (!symbols.length) return await openFile(path, stale);

@@ -16,7 +16,9 @@ export function showOutline(symbols, wanted) {
   const parents = new Set(symbols.map(({ parent }) => parent));
   const symbol = symbols.find(({ fullName }) => fullName === wanted);
   const type = symbol && (parents.has(wanted) || !symbol.parent ? wanted : symbol.parent);
-  const members = symbols.filter(({ parent, kind }) => (type ? parent === type : !parent && kind !== "module"));
+  const members = symbols.filter(({ parent, kind }) =>
+    type ? parent === type : !parent && kind !== "module",
+  );
   const items = members.map(({ kind, signature, fullName, module }) => {
     const item = stamp("outline-member", { kind });
     const target = linkTo("files", { path: module, symbol: fullName });

@@ -101,7 +101,10 @@ function activate(index) {
 function moveTo(index) {
   cursor = Math.max(0, Math.min(index, rows.length - 1));
   const top = cursor * ROW_HEIGHT;
-  tree.scrollTop = Math.min(top, Math.max(tree.scrollTop, top + 2 * ROW_HEIGHT - tree.clientHeight));
+  tree.scrollTop = Math.min(
+    top,
+    Math.max(tree.scrollTop, top + 2 * ROW_HEIGHT - tree.clientHeight),
+  );
   draw();
 }
 

@@ -7,7 +7,8 @@ import { go, linkTo } from "../../lib/route.js";
 import { refreshProjects, state, watch } from "../../lib/state.js";
 import "./first-steps.js";
 
-const FILLER = /^(an?|the|make|build|create|write|me|my|i|want|please|small|simple|app|page|that|with|where|for|of|to|and|\d+)$/;
+const FILLER =
+  /^(an?|the|make|build|create|write|me|my|i|want|please|small|simple|app|page|that|with|where|for|of|to|and|\d+)$/;
 const idea = byId("idea-text", HTMLTextAreaElement);
 const zipPicker = byId("project-zip", HTMLInputElement);
 
@@ -59,7 +60,11 @@ on(zipPicker, "change", () => {
 
 watch(["projects"], () => {
   const cards = state.projects.map(({ name, busy }) => {
-    const card = stamp("project-card", { name, initial: [...name][0], busy: busy ? "running" : "" });
+    const card = stamp("project-card", {
+      name,
+      initial: [...name][0],
+      busy: busy ? "running" : "",
+    });
     card.link.setAttribute("href", linkTo("chat", {}, name));
     return card.root;
   });

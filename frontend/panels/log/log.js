@@ -40,7 +40,8 @@ function runView({ run, content, status, time }) {
     if (!entry.root.hasAttribute("open")) return;
     const calls = (await api.run(run).calls()).map(callView);
     entry.body.replaceChildren(...calls);
-    if (!calls.length) entry.body.append(element("p", "muted", "No call to the model is recorded."));
+    if (!calls.length)
+      entry.body.append(element("p", "muted", "No call to the model is recorded."));
   });
   return entry.root;
 }

@@ -28,10 +28,16 @@ function pages() {
 /** @returns {[title: string, text: string] | null} */
 function obstacle() {
   if (!state.files.length) {
-    return ["Your app will appear here", "Describe it in the chat. The preview reloads after each change."];
+    return [
+      "Your app will appear here",
+      "Describe it in the chat. The preview reloads after each change.",
+    ];
   }
   if (!pagePicker.value) {
-    return ["No page to show", "The preview opens projects that have an HTML page and no build step."];
+    return [
+      "No page to show",
+      "The preview opens projects that have an HTML page and no build step.",
+    ];
   }
   if (location.protocol === "https:" && origin()?.startsWith("http:")) {
     return ["The preview needs an address", "Behind HTTPS, start the service with --preview-url."];
@@ -42,7 +48,9 @@ function obstacle() {
 /** @param {string} wanted The page to stay on, if it still exists. */
 function load(wanted) {
   const paths = pages();
-  pagePicker.replaceChildren(...paths.map((path) => new Option(path, path, false, path === wanted)));
+  pagePicker.replaceChildren(
+    ...paths.map((path) => new Option(path, path, false, path === wanted)),
+  );
   const [title, text] = obstacle() ?? ["", ""];
   byId("preview-empty-title").textContent = title;
   byId("preview-empty-text").textContent = text;

@@ -20,7 +20,8 @@ const messages = new Map();
 /** The address whose words are in the form. Coming back to it keeps what was typed since. */
 let filledFrom = "";
 
-const filters = () => Object.fromEntries(filterBoxes.map(({ name, value }) => [name, value.trim()]));
+const filters = () =>
+  Object.fromEntries(filterBoxes.map(({ name, value }) => [name, value.trim()]));
 
 /** @param {string} title @param {[string, string][]} facts @param {T.Call | null} [call] */
 function log(title, facts, call = null) {
@@ -39,7 +40,11 @@ function search(verb, asked, paths, narrowing, call) {
   /** @type {[string, string][]} */
   const used = filterBoxes.map((box) => [box.labels?.[0].textContent ?? "", narrowing[box.name]]);
   const mode = exact.checked ? "exact" : "fuzzy";
-  log(`${verb}: ${asked}`, [["Keyword paths", paths.join("\n")], ["Matching", mode], ...used], call);
+  log(
+    `${verb}: ${asked}`,
+    [["Keyword paths", paths.join("\n")], ["Matching", mode], ...used],
+    call,
+  );
   go("search", params);
 }
 
@@ -78,7 +83,9 @@ whileShown("search", ["revision"], async (stale) => {
   byId("search-message").textContent = messages.get(asked ?? "") ?? "";
   byId("keyword-paths").replaceChildren(...paths.map((path) => element("li", "chip", path)));
 
-  const query = new URLSearchParams([...params].filter(([key]) => key !== "question" && key !== "direct"));
+  const query = new URLSearchParams(
+    [...params].filter(([key]) => key !== "question" && key !== "direct"),
+  );
   query.set("limit", String(MAX_RESULTS));
   const symbols = paths.length ? await here().search(query) : [];
   if (stale()) return;
@@ -86,8 +93,13 @@ whileShown("search", ["revision"], async (stale) => {
   const best = symbols.length === MAX_RESULTS ? "The best " : "";
   byId("search-count").textContent = best + count(symbols.length, "result");
   if (symbols.length) showNote("", "");
-  else if (asked) showNote("No symbol matches", "Try fewer words, switch Exact off, or clear a filter.");
-  else showNote("Find a symbol", "Ask in plain words, and the model picks the keywords. With Direct, your own words are used.");
+  else if (asked)
+    showNote("No symbol matches", "Try fewer words, switch Exact off, or clear a filter.");
+  else
+    showNote(
+      "Find a symbol",
+      "Ask in plain words, and the model picks the keywords. With Direct, your own words are used.",
+    );
 });
 
 onPress(byId("search-form"), async () => {
@@ -122,7 +134,8 @@ for (const box of filterBoxes) {
   on(box, "input", () => suggest(box));
   on(box, "focus", () => suggest(box));
   on(box, "keydown", (event) => {
-    if (event.key !== "Enter" || question.value.trim() !== state.route.params.get("question")) return;
+    if (event.key !== "Enter" || question.value.trim() !== state.route.params.get("question"))
+      return;
     event.preventDefault();
     byId("refine").click();
   });

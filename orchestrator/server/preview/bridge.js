@@ -24,7 +24,12 @@
 
   /** @param {string} text @param {string} url @param {number} [line] */
   function report(text, url, line) {
-    tell({ type: "error", text: text.replaceAll(`${location.origin}/`, ""), path: pathOf(url), line });
+    tell({
+      type: "error",
+      text: text.replaceAll(`${location.origin}/`, ""),
+      path: pathOf(url),
+      line,
+    });
   }
 
   /** @param {Event} event */
