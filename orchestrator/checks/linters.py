@@ -82,6 +82,8 @@ def lint(units: Sequence[Unit]) -> list[list[Problem]]:
 def _oxlint(folder: Path) -> Iterator[tuple[str, Problem]]:
     (folder / "settings.json").write_text(json.dumps(_OXLINT_SETTINGS), encoding="utf-8")
     for item in _report("oxlint", _OXLINT, folder)["diagnostics"]:
+        if "filename" not in item:
+            raise LinterError(f"oxlint failed: {item['message']}")
         lines = [label["span"]["line"] for label in item["labels"]] or [1]
         message = item["message"]
         if item.get("code") == "eslint(no-undef)":
@@ -95,6 +97,8 @@ def _oxlint(folder: Path) -> Iterator[tuple[str, Problem]]:
 
 def _ruff(folder: Path) -> Iterator[tuple[str, Problem]]:
     for item in _report("ruff", _RUFF, folder):
+        if item["code"] in ("E902", "panic"):
+            raise LinterError(f"ruff failed: {item['message']}")
         kind = _RUFF_KINDS.get(item["code"], "syntax")
         quoted = re.search(r"`(\w+)`", item["message"]) if kind != "syntax" else None
         name = quoted[1] if quoted else ""
