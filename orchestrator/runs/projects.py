@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -24,12 +23,6 @@ KEPT_WARM = 32
 """Idle projects whose index stays in memory."""
 
 
-@dataclass(slots=True)
-class _Loaded:
-    project: Project
-    id: str | None = None
-
-
 class Projects:
     def __init__(self, settings: Settings, directory: Path | None, database: Database) -> None:
         self.lanes = Lanes()
@@ -39,7 +32,7 @@ class Projects:
         self._directory = directory and directory.resolve()
         self.folders = OneFolder(self._directory) if self._directory else ProjectFolders(self._home)
         self.fixed = directory is not None
-        self._loaded: dict[str, _Loaded] = {}
+        self._loaded: dict[str, Project] = {}
         self._threads = ThreadPoolExecutor(2, "projects")
 
     async def quickly(self, work: Callable[..., T], *args: object) -> T:
@@ -50,14 +43,21 @@ class Projects:
         return list(await self.quickly(self.folders.names))
 
     async def get(self, name: str) -> Project:
-        return (await self._load(name)).project
+        root = await self.quickly(self.folders.path, name)
+        if project := self._loaded.pop(name, None):
+            self._loaded[name] = project
+            return project
+        idle = [other for other in self._loaded if not self.lanes[other].busy]
+        project = self._loaded[name] = Project(root, self._settings)
+        for other in idle[:-KEPT_WARM]:
+            await self._unload(other)
+        return project
 
     async def all(self) -> dict[str, Project]:
-        found = {}
-        for name in await self.names():
-            loaded = self._loaded.get(name)
-            found[name] = loaded.project if loaded else Project(self.root_of(name), self._settings)
-        return found
+        return {
+            name: self._loaded.get(name) or Project(self.root_of(name), self._settings)
+            for name in await self.names()
+        }
 
     async def ensure(self, name: str) -> None:
         try:
@@ -83,17 +83,13 @@ class Projects:
 
     async def identify(self, name: str) -> str:
         """A renamed folder keeps its id, and a copy gets a new one. Hold the lane's door."""
-        loaded = await self._load(name)
-        workspace = loaded.project.workspace
+        workspace = (await self.get(name)).workspace
         identity = await self.quickly(workspace.identity)
-        if identity == loaded.id:
-            return identity
         known = await self._database.read(stored.location_of, identity)
         if known != self.location_of(name):
             if await self.quickly(self._is_copy, workspace, known):
                 identity = await self.quickly(workspace.renew_identity)
             await self._database.write(stored.place, identity, self.location_of(name))
-        loaded.id = identity
         return identity
 
     async def rename(self, old: str, new: str) -> None:
@@ -130,20 +126,9 @@ class Projects:
         await self._unload(name)
         return identity
 
-    async def _load(self, name: str) -> _Loaded:
-        root = await self.quickly(self.folders.path, name)
-        if loaded := self._loaded.pop(name, None):
-            self._loaded[name] = loaded
-            return loaded
-        idle = [other for other in self._loaded if not self.lanes[other].busy]
-        loaded = self._loaded[name] = _Loaded(Project(root, self._settings))
-        for other in idle[:-KEPT_WARM]:
-            await self._unload(other)
-        return loaded
-
     async def _unload(self, name: str) -> None:
-        if loaded := self._loaded.pop(name, None):
-            await asyncio.to_thread(loaded.project.close)
+        if project := self._loaded.pop(name, None):
+            await asyncio.to_thread(project.close)
 
     def _is_copy(self, workspace: Workspace, last_seen: str | None) -> bool:
         """Whether the folder that last had this id is another, and has it still."""

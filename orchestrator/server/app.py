@@ -1,6 +1,5 @@
 """The service as an ASGI application."""
 
-import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Callable
@@ -62,20 +61,7 @@ class App:
     async def opened(self) -> AsyncIterator[None]:
         """The ASGI lifespan."""
         async with self.service.opened(), aclosing(self._previews):
-            announcing = asyncio.create_task(self._announce_model())
-            try:
-                yield
-            finally:
-                announcing.cancel()
-                await asyncio.wait([announcing])
-
-    async def _announce_model(self) -> None:
-        state = await self.service.models.describe()
-        if state.default:
-            chosen = "as set" if self.service.settings.model else "picked; --model names another"
-            logger.info("The model is %s (%s).", state.default, chosen)
-        if state.problem:
-            logger.warning(state.problem)
+            yield
 
     def _find_root(self, name: str) -> Path | None:
         try:

@@ -13,7 +13,7 @@ from sqlalchemy import URL, Connection, create_engine, event, inspect, make_url,
 from sqlalchemy.exc import ArgumentError, DatabaseError
 
 from orchestrator.core.errors import InvalidError, StorageError
-from orchestrator.store.schema import FORMAT
+from orchestrator.store.schema import FORMAT, metadata
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -82,13 +82,15 @@ class Database:
             # SQLite does not wait for its own lock when two processes switch a new file to WAL.
             with FileLock(f"{self.file}.lock", timeout=LOCK_SECONDS):
                 found = self._transact("BEGIN", _format_of)
-                if not found.isdecimal() or int(found) > FORMAT:
+                if found is None:
+                    self._transact("BEGIN IMMEDIATE", _create)
+                elif not found.isdecimal() or int(found) > FORMAT:
                     raise StorageError(
                         "format_too_new",
                         f"{self.file} has format {found}, and this release reads up to {FORMAT}. "
                         "Upgrade orchestrator, or name another database with --database-url.",
                     )
-                if int(found) < FORMAT:
+                elif int(found) < FORMAT:
                     self._transact("BEGIN IMMEDIATE", _migrate)
 
     def _close(self) -> None:
@@ -115,10 +117,17 @@ def _configure(connection: sqlite3.Connection, _: object) -> None:
         connection.execute(f"PRAGMA {pragma}")
 
 
-def _format_of(connection: Connection) -> str:
+def _format_of(connection: Connection) -> str | None:
     if not inspect(connection).has_table("alembic_version"):
-        return "0"
+        return None
     return str(connection.scalar(text("SELECT version_num FROM alembic_version")) or 0)
+
+
+def _create(connection: Connection) -> None:
+    """As the migrations would, without the time that importing Alembic takes."""
+    metadata.create_all(connection)
+    connection.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) PRIMARY KEY)"))
+    connection.execute(text("INSERT INTO alembic_version VALUES (:now)"), {"now": str(FORMAT)})
 
 
 def _migrate(connection: Connection) -> None:

@@ -20,7 +20,7 @@ import pytest
 
 from orchestrator.core.settings import Settings
 from orchestrator.server.app import create_app
-from orchestrator.server.serve import Server, listen
+from orchestrator.server.listener import Server, listen
 from tests.support.replies import file_block, run_script
 from tests.support.scripted import Reply, ScriptedServer
 

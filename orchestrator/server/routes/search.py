@@ -105,7 +105,7 @@ async def list_symbols(call: Call, project: str, query: Module) -> Symbols:
     """The symbols of one module, or of all."""
 
     def symbols(index: ProjectIndex) -> Symbols:
-        files = (file for path, file in index.files().items() if query.module in ("", path))
+        files = (file for file in index.modules() if query.module in ("", file.path))
         return Symbols([symbol for file in files for symbol in file.symbols])
 
     return await _fresh(call, project, symbols)

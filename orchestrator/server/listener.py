@@ -1,0 +1,89 @@
+"""The service on a socket, from its start to its drain."""
+
+import asyncio
+import logging
+import signal
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from types import FrameType
+
+import uvicorn
+
+from orchestrator.core.errors import OrchestratorError
+from orchestrator.server.app import App
+
+logger = logging.getLogger(__name__)
+
+THREADS = 32
+"""Checks wait on other programs, so the default of a few threads a core is too few."""
+FAREWELL_SECONDS = 3
+"""For readers to take their last frames, once the runs have ended."""
+
+
+class Server(uvicorn.Server):
+    """Ends the runs before it closes the connections, so every client gets its `complete`."""
+
+    def __init__(self, app: App) -> None:
+        config = uvicorn.Config(
+            app,
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=FAREWELL_SECONDS,
+        )
+        super().__init__(config)
+        self._app = app
+        self._patience = app.service.settings.drain_seconds
+
+    async def run_on(self, listener: socket.socket) -> None:
+        """Opens the app itself, as uvicorn would turn a clear refusal into a traceback."""
+        self._loop = asyncio.get_running_loop()
+        self._loop.set_default_executor(ThreadPoolExecutor(THREADS))
+        async with self._app.opened():
+            await self.serve([listener])
+
+    async def main_loop(self) -> None:
+        host, port = self.servers[0].sockets[0].getsockname()[:2]
+        logger.info("Listening on http://%s:%s", f"[{host}]" if ":" in host else host, port)
+        announcing = asyncio.create_task(self._announce_model())
+        await super().main_loop()
+        announcing.cancel()
+
+    async def _announce_model(self) -> None:
+        service = self._app.service
+        state = await service.models.describe()
+        if state.default:
+            chosen = "as set" if service.settings.model else "picked; --model names another"
+            logger.info("The model is %s (%s).", state.default, chosen)
+        if state.problem:
+            logger.warning(state.problem)
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        """SIGTERM drains. Ctrl-C, or any second signal, does not wait."""
+        if self.should_exit or sig == signal.SIGINT:
+            self._patience = 0
+            self._loop.call_soon_threadsafe(self._app.service.stop_all)
+        self.should_exit = True
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        service = self._app.service
+        if service.runner.open and self._patience:
+            logger.info("Stopping. Open runs have %g seconds to end.", self._patience)
+        await service.drain(self._patience)
+        await super().shutdown(sockets)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host.strip("[]"), port), family=family, backlog=2048)
+    except (OSError, OverflowError) as error:
+        raise OrchestratorError(
+            "cannot_listen",
+            f"Cannot listen on {host}:{port}: {error}. Choose another --host or --port.",
+        ) from error
+    # asyncio sets this only on sockets of its own making. Accepted ones inherit it.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,0 +1,56 @@
+import pytest
+
+from tests.support.service import refusal
+
+DEMO = "/api/projects/demo"
+
+
+@pytest.fixture(autouse=True)
+def root(service):
+    return service.project(
+        "demo",
+        {
+            "game/player.py": "class Player:\n    def heal(self): ...\n",
+            "tools/local.py": "class LocalPlayer: ...\ndef export_scores(): ...\n",
+        },
+    )
+
+
+def found(service, **params):
+    return {symbol["name"] for symbol in service.get(f"{DEMO}/search", **params)["results"]}
+
+
+def test_keyword_paths_exact_mode_and_filters(service, model):
+    assert found(service, q=["player heal", "scores"]) == {"heal", "export_scores"}
+    assert found(service, q="player", exact="true") == {"Player"}
+    assert found(service, q="player", excludeModules="game") == {"LocalPlayer"}
+    assert refusal(service.client.get(f"{DEMO}/search")) == (400, "invalid_request")
+    assert not model.requests
+
+
+def test_an_edit_from_outside_is_seen(service, root):
+    assert found(service, q="enemy") == set()
+    (root / "foe.py").write_text("class Enemy: ...\n")
+
+    assert found(service, q="enemy") == {"Enemy"}
+
+
+def test_a_direct_question_asks_no_model(service):
+    body = {"question": "player heal", "direct": True, "filters": {"includeModules": "game"}}
+
+    answer = service.client.post(f"{DEMO}/search", json=body).json()
+
+    assert ([symbol["name"] for symbol in answer["results"]], answer["call"]) == (["heal"], None)
+    assert answer["filters"]["includeModules"] == "game"
+
+
+def test_suggestions_symbols_and_ranking(service):
+    symbols = service.get(f"{DEMO}/symbols", module="game/player.py")["symbols"]
+    ranked = service.get(f"{DEMO}/context", q="Fix the export of scores", limit=1)["files"]
+
+    assert service.get(f"{DEMO}/suggestions", kind="modules", q="too") == {
+        "suggestions": ["tools/local.py"]
+    }
+    assert {"Player", "heal"} <= {symbol["name"] for symbol in symbols}
+    assert {symbol["module"] for symbol in symbols} == {"game/player.py"}
+    assert [file["path"] for file in ranked] == ["tools/local.py"]

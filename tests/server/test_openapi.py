@@ -1,0 +1,66 @@
+import re
+from pathlib import Path
+
+import schemathesis
+from hypothesis import HealthCheck, Phase, given, settings
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi import checks
+
+from orchestrator.server.openapi import document
+from tests.support.service import details_of, run_of
+
+CHECKS = [
+    not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_schema_conformance,
+]
+
+
+def operations_of(service):
+    """Those that take the project away come last."""
+    schema = schemathesis.openapi.from_dict(service.get("/openapi.json"))
+    schema.validate()
+    schemathesis.serializer.alias("application/zip", "application/octet-stream")
+    operations = [result.ok() for result in schema.get_all_operations()]
+    return sorted(operations, key=lambda operation: operation.method in ("patch", "delete"))
+
+
+def test_every_route_answers_as_described(service):
+    service.project("demo", {"a.py": "class Player:\n    def heal(self): ...\n"})
+    applied = service.run("demo", "Add some notes")
+    service.client.post("/api/projects/demo/undo")
+    real = {
+        "project": "demo",
+        "path": "a.py",
+        "version": details_of(applied)["version"],
+        "run": run_of(service.run("demo", "Add some notes", review=True)),
+    }
+    succeeded = set()
+
+    def check(case):
+        response = case.call_and_validate(base_url=service.url, checks=CHECKS)
+        if response.status_code < 300:
+            succeeded.add(case.operation.label)
+
+    operations = operations_of(service)
+    for operation in operations:
+        names = re.findall(r"{(\w+)}", operation.path)
+        known = {"path_parameters": {name: real[name] for name in names}} if names else {}
+        cases = operation.as_strategy(**known)
+        if operation.body or operation.query:
+            cases |= operation.as_strategy(schemathesis.GenerationMode.NEGATIVE, **known)
+        quick = settings(max_examples=6, phases=[Phase.generate], suppress_health_check=HealthCheck)
+        quick(given(cases)(check))()
+
+    assert len(succeeded) > 0.75 * len(operations)
+
+
+def test_the_docs_name_every_route():
+    docs = Path(__file__).parents[2] / "docs"
+    text = (docs / "api.md").read_text() + (docs / "clients.md").read_text()
+    letters = {"project": "P", "run": "R", "version": "V", "path": "PATH"}
+
+    paths = [path.format(**letters) for path in document()["paths"]]
+
+    assert [path for path in paths if path not in text] == []
