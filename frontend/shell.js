@@ -47,7 +47,9 @@ async function navigate() {
       set({ route });
     } else if (route.project) {
       const calls = api.project(route.project);
-      const [project, files] = await Promise.all([calls.get(), calls.files(), refreshProjects()]);
+      // The project comes first: if it is not busy, no run can change the files that follow.
+      const project = await calls.get();
+      const [files] = await Promise.all([calls.files(), refreshProjects()]);
       if (!overtaken()) set({ route, project, files, pointed: null, searchLog: [], runs: [] });
     } else {
       await refreshProjects();

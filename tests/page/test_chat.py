@@ -35,7 +35,7 @@ async def test_edit_shows_each_phase_and_reloads_the_preview(bench, page, model,
 
     for label in ("Analyzing", "Loading files: style.css", "File: style.css", "Complete: passed"):
         await bench.says(re.compile(rf"{label} • \d+s"))
-    await bench.says(re.compile(r"Recolour the title.*tokens in, \d+ out"))
+    await bench.says(re.compile(r"Recolour the title.*tokens in, \d+ out", re.S))
     await bench.title_is("blue")
     await page.get_by_role("link", name="View changes").click()
     await expect(page.locator("#version-diff .added")).to_have_text("2+  color: blue;")

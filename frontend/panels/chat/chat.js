@@ -4,7 +4,7 @@ import { api } from "../../lib/api.js";
 import { byId, on, onPress, reporting, stamp } from "../../lib/dom.js";
 import { place } from "../../lib/format.js";
 import { fileLink } from "../../lib/prose.js";
-import { hasFile, here, set, state, watch } from "../../lib/state.js";
+import { hasFile, here, projectChanged, set, state, watch } from "../../lib/state.js";
 import { choices, onCompose, showBusy } from "./composer.js";
 import { RunView } from "./run.js";
 
@@ -44,6 +44,8 @@ async function loadConversation(wanted, signal) {
   followEnd = true;
   showEarlier();
   showEmpty();
+  // The run that kept the project busy may have ended since its files were listed.
+  if (state.project?.busy && !state.runs.some(isOpen)) await projectChanged();
 }
 
 /** @param {string | null} wanted @param {AbortSignal} signal */

@@ -55,7 +55,7 @@ export class RunView {
     while (!signal.aborted) {
       try {
         const batches = await api.run(this.#id).frames(this.#seq, signal);
-        this.#parts.lost.hidden = true;
+        this.#parts.lost.textContent = "";
         for await (const frames of batches) {
           for (const frame of frames) this.#draw(frame);
           if (frames.at(-1)?.done) return frames.at(-1);
@@ -63,7 +63,7 @@ export class RunView {
       } catch (error) {
         if (failedWith(error, 404)) throw error;
       }
-      this.#parts.lost.hidden = false;
+      this.#parts.lost.textContent = "The connection was lost. Trying again…";
       await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
     }
     return null;

@@ -36,7 +36,9 @@
   function onError(event) {
     const { target } = event;
     if (event instanceof ErrorEvent) {
-      report(event.message, event.filename, event.lineno);
+      // For a DOMException, the event's own message can be a bare "Uncaught".
+      const text = event.error instanceof Error ? String(event.error) : event.message;
+      report(text, event.filename, event.lineno);
     } else if (target instanceof Element) {
       const url = target.getAttribute("src") ?? target.getAttribute("href");
       const imports = target.matches("script[type=module]") ? ", or a module that it imports" : "";
