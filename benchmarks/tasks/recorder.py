@@ -11,29 +11,39 @@ from typing import Any
 
 import httpx
 
+from orchestrator.core.records import Message
+from orchestrator.models.tokens import estimate_prompt
+
 NANOSECONDS = 1e9
 
 
 @dataclass
 class Call:
-    """One chat call. A stream that the client stopped early has no totals from the server."""
+    """One chat call.
+
+    A stream that the client stopped early has no totals from the server. Its prompt tokens are
+    then estimated, on the high side, and its reading ends at the first chunk.
+    """
 
     request: dict[str, Any]
     chunks: list[dict[str, Any]] = field(default_factory=list)
+    first_chunk_seconds: float = 0
     seconds: float = 0
 
     def summary(self) -> dict[str, Any]:
         last = self.chunks[-1] if self.chunks else {}
         messages = [chunk.get("message", {}) for chunk in self.chunks]
+        sent = (Message(m["role"], m.get("content", "")) for m in self.request["messages"])
+        reading = last.get("prompt_eval_duration", 0) / NANOSECONDS or self.first_chunk_seconds
         return {
             "request": self.request,
             "reply": "".join(message.get("content", "") for message in messages),
             "thinking": "".join(message.get("thinking", "") for message in messages),
             "finish": last.get("done_reason", "stopped by the client"),
-            "promptTokens": last.get("prompt_eval_count", 0),
+            "promptTokens": last.get("prompt_eval_count") or estimate_prompt(sent),
             "outputTokens": last.get("eval_count", len(self.chunks)),
-            "readingSeconds": last.get("prompt_eval_duration", 0) / NANOSECONDS,
-            "writingSeconds": last.get("eval_duration", 0) / NANOSECONDS,
+            "readingSeconds": reading,
+            "writingSeconds": last.get("eval_duration", 0) / NANOSECONDS or self.seconds - reading,
             "seconds": self.seconds,
         }
 
@@ -62,6 +72,7 @@ def recording(ollama: str) -> Iterator[tuple[str, list[Call]]]:
                     if self.path == "/api/chat":
                         call.chunks.append(json.loads(line))
                     call.seconds = time.monotonic() - began
+                    call.first_chunk_seconds = call.first_chunk_seconds or call.seconds
                     self.wfile.write(line.encode() + b"\n")
 
         do_GET = do_POST = relay  # noqa: N815

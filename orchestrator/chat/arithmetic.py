@@ -23,7 +23,7 @@ _OPERATIONS: dict[type[ast.operator], Callable[[Decimal, Decimal], Decimal]] = {
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
-    ast.Mod: operator.mod,
+    ast.Mod: lambda a, b: (a % b + b) % b,  # Decimal keeps the sign of a; sums do not.
     ast.Pow: operator.pow,
 }
 

@@ -17,7 +17,7 @@ _REFERENCE = re.compile(r"((?:[\w@.\[\]-]+/)*[\w@.-]+\.\w+):(\d{1,7})")
 async def answer_about_code(work: Work) -> Answer:
     work.emit(Analyzing())
     if not await work.load(await choose_files(work, ask_intent=False)):
-        ranked, _ = await asyncio.to_thread(shortlist, work)
+        ranked = await asyncio.to_thread(shortlist, work)
         await work.load(Choice(ranked[:2], "ranking"))
     shown = work.context.shown
     if not shown:

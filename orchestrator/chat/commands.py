@@ -7,6 +7,7 @@ from datetime import datetime
 from orchestrator.chat.arithmetic import calculate
 from orchestrator.chat.lookups import look_up_locally
 from orchestrator.chat.turn import Turn
+from orchestrator.chat.undoing import account_of
 from orchestrator.core.errors import ConflictError, NotFoundError
 from orchestrator.core.events import Answer, Complete, Option
 from orchestrator.core.requests import RunRequest
@@ -28,8 +29,8 @@ _UNDO_EARLIER = "undo the earlier change"
 _REDO = _command(rf"redo{_OBJECT}")
 _TRY_AGAIN = _command(r"try(?: that| it)? (?:again|once more)|retry(?: that| it)?")
 _TIME = _command(
-    r"(?:what (?:time|day|date) is it|(?:what(?:'?s| is) )?(?:the |today's )?(?:current |server(?:'s)? )?"
-    r"(?:time|date))(?: (?:right )?now| today| on the server)?"
+    r"(?:what (?:time|day|date) is it|(?:what(?:'?s| is) )?(?:the |today's )?"
+    r"(?:current |server(?:'s)? )?(?:time|date))(?: (?:right )?now| today| on the server)?"
 )
 _WHAT_CHANGED = _command(
     r"what (?:did you(?: just)? change|have you(?: just)? changed|(?:just )?changed)"
@@ -96,11 +97,9 @@ async def _undo_or_redo(turn: Turn) -> Complete:
         version = await despite_cancel(workspace.redo if is_redo else workspace.undo)
     except (ConflictError, NotFoundError) as error:
         return turn.say(Answer(error.message, "command"))
-    paths = ", ".join((*version.files_written, *version.files_deleted))
-    said = turn.say(Answer(f"{'Redid' if is_redo else 'Undid'} the change to {paths}.", "command"))
     return replace(
-        said,
-        files_written=tuple(version.files_written),
-        files_deleted=tuple(version.files_deleted),
+        turn.say(Answer(account_of(version), "command")),
+        files_written=version.files_written,
+        files_deleted=version.files_deleted,
         version=version.id,
     )

@@ -153,11 +153,11 @@ def context(request: str, folder: Path, limit: int, as_json: bool) -> None:
 @folder_option
 def undo(folder: Path) -> None:
     """Take the last change back."""
+    from orchestrator.chat.undoing import account_of
     from orchestrator.cli.report import say
     from orchestrator.workspace.workspace import Workspace
 
-    version = Workspace(folder).undo()
-    say(f"Undid the change to {', '.join((*version.files_written, *version.files_deleted))}.")
+    say(account_of(Workspace(folder).undo()))
 
 
 @main.command()

@@ -75,11 +75,13 @@ class ModelCalls:
     ) -> Reply:
         """The model is stopped as soon as `on_chunk` returns False."""
         began = time.monotonic()
+        first_chunk_at = 0.0
         chunks: list[Text | Thinking] = []
         finished: Finished | None = None
         try:
             async with aclosing(self.model.stream(prompt)) as stream:
                 async for chunk in stream:
+                    first_chunk_at = first_chunk_at or time.monotonic()
                     if isinstance(chunk, Finished):
                         finished = chunk
                         continue
@@ -92,7 +94,8 @@ class ModelCalls:
             text = "".join(chunk.text for chunk in chunks if isinstance(chunk, Text))
             thinking = "".join(chunk.text for chunk in chunks if isinstance(chunk, Thinking))
             # A stream that we stop brings no totals; a chunk is about a token.
-            totals = finished or Finished("stop")
+            totals, ended = finished or Finished("stop"), time.monotonic()
+            first_chunk_at = first_chunk_at or ended
             self._on_end(
                 ModelCall(
                     purpose,
@@ -101,20 +104,35 @@ class ModelCalls:
                     thinking,
                     totals.prompt_tokens or (estimate_prompt(prompt.messages) if chunks else 0),
                     totals.output_tokens or len(chunks),
-                    time.monotonic() - began,
-                    totals.reading_seconds,
-                    totals.writing_seconds,
+                    ended - began,
+                    totals.reading_seconds or first_chunk_at - began,
+                    totals.writing_seconds or ended - first_chunk_at,
                 )
             )
         return Reply(text, finished.reason if finished else "interrupted")
 
     async def choose(
-        self, purpose: str, messages: Sequence[Message], schema: Schema, max_tokens: int = 256
+        self,
+        purpose: str,
+        messages: Sequence[Message],
+        schema: Schema,
+        max_tokens: int = 256,
+        is_enough: Callable[[dict[str, Any]], bool] | None = None,
     ) -> dict[str, Any]:
-        """The model's JSON answer, unchecked. An unusable one is empty."""
+        """The model's JSON answer, unchecked. An unusable one is empty.
+
+        `is_enough` sees the answer so far, its last string unfinished, and may stop it there.
+        """
+        so_far = ""
+
+        def on_chunk(chunk: Text | Thinking) -> bool:
+            nonlocal so_far
+            so_far += chunk.text if isinstance(chunk, Text) else ""
+            return not (is_enough and is_enough(json_in(so_far + '"}')))
+
         max_tokens = max(1, min(max_tokens, self.room_after(messages)))
-        reply = await self.ask(purpose, Prompt(tuple(messages), max_tokens, schema))
-        return json_in(reply.text)
+        reply = await self.ask(purpose, Prompt(tuple(messages), max_tokens, schema), on_chunk)
+        return json_in(reply.text + '"}' * (reply.finish == "interrupted"))
 
     async def say(self, purpose: str, messages: Sequence[Message]) -> str:
         """The model's answer in words."""

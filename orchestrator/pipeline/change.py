@@ -1,6 +1,7 @@
 """One code run: choose files, load, plan, write, check, repair, commit."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
@@ -10,7 +11,7 @@ from orchestrator.core.events import Analyzing, Complete, Generate, Plan, Retry,
 from orchestrator.core.findings import Finding, errors_in
 from orchestrator.pipeline.choice import choose_files, named_files
 from orchestrator.pipeline.events import despite_cancel
-from orchestrator.pipeline.guided.planning import certain_choice
+from orchestrator.pipeline.guided.evident import evident_choice
 from orchestrator.pipeline.guided.writer import Guided, suits_guidance
 from orchestrator.pipeline.single_pass import SinglePass
 from orchestrator.pipeline.work import Work
@@ -35,11 +36,14 @@ async def change(work: Work, *, ask_intent: bool) -> Complete:
         await work.load(named_files(work))
     else:
         work.emit(Analyzing())
-        may_skip = work.guided and not ask_intent
-        certain = await asyncio.to_thread(certain_choice, work) if may_skip else None
-        await work.load(certain or await choose_files(work, ask_intent=ask_intent))
+        began = time.monotonic()
+        choice = await asyncio.to_thread(evident_choice, work) if work.guided else None
+        if choice is None:
+            choice, ask_intent = await choose_files(work, ask_intent=ask_intent), False
+        work.tally.record(choosing_seconds=round(time.monotonic() - began, 3))
+        await work.load(choice)
     writer: Writer = Guided(work) if suits_guidance(work) else SinglePass(work)
-    steps = await writer.plan(ask_intent=ask_intent and work.is_new_project)
+    steps = await writer.plan(ask_intent=ask_intent)
     work.emit(Plan(tuple(steps)))
     return await _settle(work, await _write_until_sound(work, writer))
 
@@ -48,7 +52,7 @@ async def _write_until_sound(work: Work, writer: Writer) -> Verdict:
     faults: list[Finding] = []
     attempt = 1
     while True:
-        work.tally.metrics = replace(work.tally.metrics, attempts=attempt)
+        work.tally.record(attempts=attempt)
         work.emit(Generate(attempt))
         verdict = await _judge(work, await writer.write(attempt, faults))
         work.emit(Validate(verdict.findings, verdict.checks))

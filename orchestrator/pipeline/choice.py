@@ -2,11 +2,11 @@
 
 import asyncio
 import posixpath
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from orchestrator.core.records import Exchange
+from orchestrator.index.ranking import Ranked
 from orchestrator.pipeline import prompts
 from orchestrator.pipeline.calls import Schema, list_of, one_of, record_of, strings_in
 from orchestrator.pipeline.context import Choice, lines_within
@@ -16,8 +16,6 @@ from orchestrator.pipeline.work import Work
 FILE_LIMIT = 5
 SHORTLIST, GUIDED_SHORTLIST = 40, 6
 RANKING_FALLBACK, GUIDED_RANKING_FALLBACK = 3, 1
-CLEAR_LEAD = 1.5
-"""How many times the runner-up's score makes the best file certain."""
 EXCHANGES_REMEMBERED = 4
 INTENT = one_of(["change", "question"])
 
@@ -56,35 +54,33 @@ def sort_out(work: Work, paths: Sequence[str], limit: int | None = FILE_LIMIT) -
     return Choice(found[:limit], "model", missing, found[limit:] if limit else ())
 
 
-def shortlist(work: Work) -> tuple[list[str], bool]:
-    """The likeliest files, best first, and whether the first stands clear of the rest."""
-    size = GUIDED_SHORTLIST if work.guided else SHORTLIST
-    files = work.index.files()
-    past = work.job.history[-1] if work.job.history and refers_back(work.message) else None
-    ranked = work.index.rank(f"{work.message}\n{past.request.message if past else ''}", size)
-    just_changed = [path for path in past.outcome.files_written if path in files] if past else []
-    paths = dict.fromkeys([*just_changed, *(file.path for file in ranked), *files])
-    best, runner_up, *_ = [*(file.score for file in ranked), 0, 0]
-    is_clear = len(files) == 1 or (not just_changed and best > CLEAR_LEAD * runner_up)
-    return list(paths)[:size], is_clear
+def just_changed(work: Work) -> list[str]:
+    """The files of the change that a follow-up leans on."""
+    history = work.job.history[-1:] if refers_back(work.message) else ()
+    return [p for past in history for p in past.outcome.files_written if p in work.index.files()]
+
+
+def ranked_files(work: Work) -> list[Ranked]:
+    history = work.job.history[-1:] if refers_back(work.message) else ()
+    request = "\n".join([work.message, *(past.request.message for past in history)])
+    return work.index.rank(request, SHORTLIST)
+
+
+def shortlist(work: Work) -> list[str]:
+    """The likeliest files, best first."""
+    ranked = (file.path for file in ranked_files(work))
+    paths = dict.fromkeys([*just_changed(work), *ranked, *work.index.files()])
+    return list(paths)[: GUIDED_SHORTLIST if work.guided else SHORTLIST]
 
 
 async def choose_files(work: Work, *, ask_intent: bool) -> Choice:
     """With `ask_intent`, the same call settles whether a change is wanted at all."""
-    began = time.monotonic()
-    choice = await _choose(work, ask_intent)
-    seconds = round(time.monotonic() - began, 3)
-    work.tally.metrics = replace(work.tally.metrics, choosing_seconds=seconds)
-    return choice
-
-
-async def _choose(work: Work, ask_intent: bool) -> Choice:
     named = await asyncio.to_thread(named_files, work)
     if named.files and not ask_intent:
         return named
-    paths, is_clear = await asyncio.to_thread(shortlist, work)
-    if not ask_intent and (not paths or (work.guided and is_clear)):
-        return Choice(paths[:1], "ranking", named.missing)
+    paths = await asyncio.to_thread(shortlist, work)
+    if not paths and not ask_intent:
+        return named
 
     answer = await _ask(work, paths, ask_intent)
     if ask_intent:

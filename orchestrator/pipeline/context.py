@@ -1,11 +1,12 @@
 """What the model is shown of a project, kept within its window."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from orchestrator.core.events import LoadingFiles
 from orchestrator.index.project_index import ProjectIndex
+from orchestrator.index.symbols import Symbol
 from orchestrator.models.tokens import estimate_tokens
 from orchestrator.pipeline.snapshot import Snapshot, text_of
 from orchestrator.workspace.secrets import is_secret
@@ -90,13 +91,15 @@ class Context:
         lines = text_of(self.tree, RULES_FILE).strip().splitlines()
         return "\n".join(lines_within(lines, 2 * self._notes_room))
 
-    def signatures(self, paths: Iterable[str], *, except_those_in: str = "") -> list[str]:
+    def signatures(
+        self, paths: Iterable[str], matters: Callable[[Symbol], bool] = bool
+    ) -> list[str]:
         """One line for each of these files that is not shown, giving what it defines."""
         files = self.index.files()
         lines = []
         for path in dict.fromkeys(paths):
             if path in files and path not in self.shown:
-                symbols = (s for s in files[path].symbols if s.name not in except_those_in)
+                symbols = filter(matters, files[path].symbols)
                 if kept := lines_within((s.signature for s in symbols), self._notes_room / 3):
                     lines.append(f"{path}: {'; '.join(kept)}")
         return lines_within(lines, 2 * self._notes_room)

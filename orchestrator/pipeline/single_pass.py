@@ -42,8 +42,13 @@ class _Reading:
     """One reply, parsed as it streams."""
 
     parser: ReplyParser = field(default_factory=ReplyParser)
-    blocks: list[Block] = field(default_factory=list)
     text: str = ""
+    kept: list[Block] = field(default_factory=list)
+    """Blocks that had closed before the model started over."""
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [*self.kept, *self.parser.blocks]
 
 
 class SinglePass:
@@ -58,7 +63,7 @@ class SinglePass:
 
     async def plan(self, *, ask_intent: bool) -> Sequence[str]:
         work = self._work
-        self._ranked, _ = await asyncio.to_thread(shortlist, work)
+        self._ranked = await asyncio.to_thread(shortlist, work)
         others = [path for path in self._ranked if path not in work.context.shown]
         fields: dict[str, Schema] = {"intent": INTENT} if ask_intent else {}
         fields["steps"] = list_of({"type": "string"}, MOST_STEPS)
@@ -163,12 +168,12 @@ class SinglePass:
             reply = await work.calls.ask("write", prompt, on_chunk)
             if is_resuming:
                 if STARTS_OVER.match(reply.text):
-                    reading = _Reading(blocks=reading.blocks)
+                    reading = _Reading(kept=reading.blocks)
                 self._take(reading, reply.text)
             if reply.finish == "interrupted":
                 return reading, LOOPED
             if reply.finish == "stop":
-                self._close(reading, reading.parser.close())
+                self._announce(reading.parser.close(cut_off=False))
                 return reading, None
             if not reply.text:
                 break
@@ -191,9 +196,8 @@ class SinglePass:
 
     def _take(self, reading: _Reading, text: str) -> None:
         reading.text += text
-        self._close(reading, reading.parser.feed(text))
+        self._announce(reading.parser.feed(text))
 
-    def _close(self, reading: _Reading, blocks: Sequence[Block]) -> None:
-        reading.blocks += blocks
+    def _announce(self, blocks: Sequence[Block]) -> None:
         for block in blocks:
             self._work.emit(FileClosed(block.path))

@@ -32,8 +32,8 @@ _WANTS_WORDS = re.compile(
     re.I,
 )
 _REFERS_BACK = re.compile(
-    r"^(?:now|and|also|no|actually|instead|still|even)\b|^(?:\S+\s+){0,3}(?:it|that|them|those)\b"
-    r"|\b(?:again|same|you just)\b",
+    r"^(?:now|and|also|no|actually|instead|still|even)\b|^(?:\S+\s+){0,3}(?:it|them|those)\b"
+    r"|^(?:\S+\s+){0,2}that\b|\b(?:again|same|you just)\b",
     re.I,
 )
 

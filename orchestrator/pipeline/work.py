@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from orchestrator.checks.gate import Verdict
 from orchestrator.core.events import Complete, Metrics
@@ -27,6 +28,9 @@ class Tally:
 
     calls: list[ModelCall] = field(default_factory=list)
     metrics: Metrics = field(default_factory=Metrics)
+
+    def record(self, **figures: Any) -> None:
+        self.metrics = replace(self.metrics, **figures)
 
     def added_to(self, outcome: Complete) -> Complete:
         metrics = replace(
@@ -87,8 +91,7 @@ class Work:
         if report:
             self.emit(report)
         shown = tuple(self.context.shown)
-        self.tally.metrics = replace(
-            self.tally.metrics,
+        self.tally.record(
             files_requested=shown,
             file_count=len(shown),
             total_bytes=self.context.bytes_of(shown),
@@ -101,5 +104,5 @@ class Work:
         gate, changes = self.job.project.gate, dict(self.draft.changes)
         verdict = await asyncio.to_thread(gate.check, changes, static_only=static_only)
         spent = self.tally.metrics.checking_seconds + time.monotonic() - began
-        self.tally.metrics = replace(self.tally.metrics, checking_seconds=round(spent, 3))
+        self.tally.record(checking_seconds=round(spent, 3))
         return verdict

@@ -3,7 +3,7 @@
 import re
 
 _NAME = r"[A-Za-z_$][\w$]*"
-_MODIFIERS = r"(?:(?!(?:to|in|on|of|for|at|the|from|into|with|that|under)\b)[\w`()-]+\s+){0,3}?"
+_MODIFIERS = r"(?:(?!(?:to|in|on|of|for|at|the|from|into|with|that|under)\b)[\w`(),-]+\s+){0,3}?"
 _ENDS_PHRASE = (
     r"(?=\s*(?:$|[.,:;(`]|\w+[_(]"
     r"|(?:that|which|with|called|named|for|to|in|on|and|where|\w+ing)\b))"
@@ -12,17 +12,44 @@ _ADD = r"\b(?:add|create|make|build|write|implement)\s+(?:me\s+)?(?:an?|another|
 _NEW_FILE = re.compile(
     rf"{_ADD}{_MODIFIERS}(component|page|module|file|script|stylesheet){_ENDS_PHRASE}", re.I
 )
-_NEW_ROUTINE = re.compile(rf"{_ADD}{_MODIFIERS}(function|method|helper){_ENDS_PHRASE}", re.I)
+_NEW_ROUTINE = re.compile(
+    rf"(?:{_ADD}|\b(?:give (?:\S+ ){{1,3}}|needs? |have |want )an? ){_MODIFIERS}"
+    rf"(function|method|helper){_ENDS_PHRASE}",
+    re.I,
+)
 _GIVEN_NAME = re.compile(
     rf"\b(?:called|named)\s+`?({_NAME})|({_NAME})(?:\([^)]*\)`?|`)\s+(?:function|method|helper)"
     rf"|(?:function|method|helper)\s+(?:`({_NAME})|({_NAME})\()"
     r"|\b([a-z]+(?:_\w+|[A-Z]\w*))\s+(?:function|method|helper)"
 )
+_KIND = "(?:function|method|class|constant|variable|helper|type)"
+_OLD_NAME = (
+    rf"(?:the )?(?:{_KIND} )?`?(?:\w+\.)?({_NAME})(?:\(\))?`?(?: {_KIND})?(?: (?:of|in) \S+)?"
+)
 _RENAME = re.compile(
-    rf"(?:please )?rename (?:the )?(?:\w+ )?`?({_NAME})(?:\(\))?`?(?: \w+)? (?:to|as) "
+    rf"(?:please )?rename {_OLD_NAME} (?:to|as) "
     rf"`?({_NAME})(?:\(\))?`?,?"
     r"(?: everywhere| (?:across|throughout|in) (?:the |all )(?:whole )?\w+"
     r"| and update (?:its|all|every|the) (?:\w+ )?(?:callers?|uses?|usages?|references?))*[.!]?",
+    re.I,
+)
+_SHOULD_BE_CALLED = re.compile(
+    rf"{_OLD_NAME} should be (?:called|named|renamed to) `?({_NAME})(?:\(\))?`?[.!]?",
+    re.I,
+)
+_LOOKS = re.compile(
+    r"\b(?:colou?r\w*|background|font\w*|bold\w*|italics?|underlined?|margins?|padding|spacing"
+    r"|borders?|round(?:ed)? corners|corners|shadow|width|height|wider|narrower|taller|bigger"
+    r"|larger|smaller|size|cent(?:er|re)\w*|align\w*|upper ?case|capitals|bullets?|hover|theme"
+    r"|styl\w+|css|dark\w*|light\w*|red|orange|yellow|green|blue|purple|pink|black|white|gr[ae]y"
+    r"|\d+ ?(?:px|pixels|r?em))\b|#[0-9a-f]{3,6}\b",
+    re.I,
+)
+_WORDS = re.compile(r"\b(?:says?|reads?|wording|typo|spell\w*|labell?ed)\b", re.I)
+_SHOWS = re.compile(r"\b(?:show|display)\b", re.I)
+_ANOTHER_DEMAND = re.compile(
+    r"(?:\band|\bthen|;|\n\s*[-*\d.]+)\s+(?:also )?(?:add|make|change|show|use|call|update|remove"
+    r"|set|put|display|give|let|have|fix)\b|\. also\b|\bboth\b",
     re.I,
 )
 _ADDS = re.compile(r"\b(?:add|insert|append|put|create|include)\b", re.I)
@@ -61,8 +88,21 @@ def name_of_new_routine(message: str) -> str | None:
 
 def renaming(message: str) -> tuple[str, str] | None:
     """The old and the new name, if the message asks for that and nothing more."""
-    match = _RENAME.fullmatch(" ".join(message.split()))
+    text = " ".join(message.split())
+    match = _RENAME.fullmatch(text) or _SHOULD_BE_CALLED.fullmatch(text)
     return (match[1], match[2]) if match else None
+
+
+def is_about_looks(message: str) -> bool:
+    return bool(_LOOKS.search(message)) and not _WORDS.search(message)
+
+
+def shows_something(message: str) -> bool:
+    return bool(_SHOWS.search(message))
+
+
+def has_several_demands(message: str) -> bool:
+    return bool(_ANOTHER_DEMAND.search(message))
 
 
 def adds(message: str) -> bool:

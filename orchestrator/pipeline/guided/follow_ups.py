@@ -20,7 +20,7 @@ def follow_up(work: Work, finding: Finding) -> Step | None:
     name = _name_in(finding)
     other = finding.related[0] if finding.related else ""
     match finding.code:
-        case "missing_file" if other and other.endswith((*JAVASCRIPT, *PYTHON, ".css")):
+        case "missing_file" if finding.severity == "error" and other:
             return WriteFile(other, f"{finding.path} needs it.")
         case "missing_export" if other and _is_called(work, finding.path, name):
             is_there = any(symbol.name == name for symbol in work.index.files()[other].symbols)

@@ -20,7 +20,7 @@ _CONTAINER = re.compile(
 )
 _NOT_A_PART = re.compile(
     r"""import\b|from \S+ import\b|using \S+;|package |@\w+[\w.]*(?:\(|$)|#(?:[ !\[]|$|include)"""
-    r"""|//|/\*|\*[ /]?(?!\{)|[rb]?["']|<[!/]|<meta\b|<link\b|[})\]{]"""
+    r"""|//|/\*|\*(?! ?[{,])|[rb]?["']|<[!/]|<meta\b|<link\b|[})\]{]"""
 )
 _OPENING = re.compile(r"\s*(?:<[\w-]+|.+?(?=\s*[({=]|:\s|:$)|\S+)")
 
@@ -43,6 +43,10 @@ def opening_of(first_line: str) -> str:
     """Up to the end of its name: enough to hold a model to this part, and all else may change."""
     match = _OPENING.match(first_line)
     return match[0] if match else ""
+
+
+def name_of(label: str) -> str:
+    return re.split(r"[\s<]", opening_of(label).strip())[-1]
 
 
 def parts_of(lines: Sequence[str]) -> list[Part]:
@@ -68,8 +72,8 @@ def end_of_block(lines: Sequence[str], start: int) -> tuple[int, bool]:
         if quotes % 2 or own_depth > depth or (own_depth == depth and _begins(text, continuations)):
             end, quotes = at + 1, quotes + _quotes_in(text)
             continue
-        may_still_continue = at == len(lines) - 1 and any(c.startswith(text) for c in continuations)
-        return end, not may_still_continue
+        is_unfinished = at == len(lines) - 1 and own_depth == depth
+        return end, not (is_unfinished and any(word.startswith(text) for word in continuations))
     return end, False
 
 

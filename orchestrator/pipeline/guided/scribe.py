@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from orchestrator.changes.blocks import Block
-from orchestrator.changes.parser import ReplyParser
+from orchestrator.changes.parser import parse_reply
 from orchestrator.core.events import Generate
 from orchestrator.core.findings import Finding
 from orchestrator.core.records import Message
@@ -12,6 +11,8 @@ from orchestrator.index.imports.references import HTML
 from orchestrator.models.protocol import Prompt, Text, Thinking
 from orchestrator.models.tokens import estimate_tokens
 from orchestrator.pipeline import prompts
+from orchestrator.pipeline.guided.relevance import ready_made
+from orchestrator.pipeline.guided.shadows import unshadowed
 from orchestrator.pipeline.guided.slots import slot_for
 from orchestrator.pipeline.guided.steps import AddPart, RewritePart, WriteFile, WritingStep
 from orchestrator.pipeline.guided.talk import Talk
@@ -42,7 +43,8 @@ class Scribe:
             return []
         name = step.label if isinstance(step, RewritePart) else step.name
         template = "write_part" if isinstance(step, RewritePart) else "add_part"
-        task = prompts.render(template, name=name, path=step.path, note=step.note)
+        ready = ready_made(self.work, step.path)
+        task = prompts.render(template, name=name, path=step.path, note=step.note, ready=ready)
         asked = self.talk.asking(task, step.path)
         limit = estimate_tokens("\n".join(lines[slot.start : slot.end])) + ROOM_TO_GROW_A_PART
         opening = prompts.opening(step.path)
@@ -53,7 +55,13 @@ class Scribe:
         self.talk.keep(asked, opening + "\n".join([*code, "```"]))
         if not is_whole:
             return [_endless(step.path)]
-        return draft.splice(step.path, slot.start, slot.end, [""] * slot.gap + code) if code else []
+        return (
+            draft.splice(
+                step.path, slot.start, slot.end, [""] * slot.gap + unshadowed(step.path, code)
+            )
+            if code
+            else []
+        )
 
     async def _write_file(self, step: WriteFile) -> list[Finding]:
         work, path = self.work, step.path
@@ -72,11 +80,10 @@ class Scribe:
         self.talk.keep(asked, reply)
         if not is_whole:
             return [_endless(path)]
-        parser = ReplyParser()
-        blocks = [*parser.feed(_labelled(path, reply)), *parser.close()]
-        own: list[Block] = [block for block in blocks if block.path == path][:1]
+        parsed = parse_reply(_labelled(path, reply), cut_off=False)
+        own = [block for block in parsed.blocks if block.path == path][:1]
         if not own:
-            return list(parser.findings)
+            return parsed.findings
         return [*work.draft.add(own), *withdraw_overwrites(work, own)]
 
     async def _stream(
@@ -107,7 +114,7 @@ class Scribe:
             work.emit(Generate(self.attempt, chunk.text))
             written += chunk.text
             watch.feed(chunk.text)
-            echoes_prompt = asked[-1].content[-40:] in written
+            echoes_prompt = asked[-1].content.rpartition("\n")[2] in written
             return not (is_done(reply()) or watch.looping or echoes_prompt)
 
         work.emit(Generate(self.attempt, f"File: {path}\n{prefill}"))

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from orchestrator.core.records import Message
+from orchestrator.index.symbols import Symbol
 from orchestrator.pipeline import prompts
 from orchestrator.pipeline.choice import earlier_exchanges
 from orchestrator.pipeline.context import ShownFile
+from orchestrator.pipeline.guided.relevance import terms_in
 from orchestrator.pipeline.snapshot import text_of
 from orchestrator.pipeline.work import Work
 
@@ -26,7 +28,8 @@ class Talk:
             if work.calls.room_after(messages) > work.calls.model.window / 3:
                 return messages
             return self._opening(task, [about] if about and work.draft.tree.is_file(about) else [])
-        return self._opening(task, list(work.context.shown))
+        # The likeliest file comes last, next to the request.
+        return self._opening(task, list(work.context.shown)[::-1])
 
     def keep(self, asked: Sequence[Message], reply: str) -> None:
         self._messages = [*asked, Message("assistant", reply)]
@@ -44,13 +47,17 @@ class Talk:
     def _opening(self, task: str, paths: Sequence[str]) -> list[Message]:
         work, files = self._work, self._files(paths)
         imported = [other for path in paths for other in work.index.imports_of(path)]
+        shown, wanted = "\n".join(file.text for file in files), terms_in(work.message)
+
+        def matters(symbol: Symbol) -> bool:
+            # A name that the file uses already shows how it is used.
+            return symbol.name not in shown and bool(terms_in(symbol.name) & wanted)
+
         project = prompts.user(
             "guided_first",
             rules=work.context.rules(),
-            # A name that the file uses already shows how it is used.
             signatures=work.context.signatures(
-                (path for path in imported if not path.endswith(".css")),
-                except_those_in="\n".join(file.text for file in files),
+                (p for p in imported if not p.endswith(".css")), matters
             ),
             files=files,
             earlier=earlier_exchanges(work),

@@ -10,7 +10,8 @@ from orchestrator.pipeline.choice import shortlist
 from orchestrator.pipeline.context import Choice
 from orchestrator.pipeline.guided import cues
 from orchestrator.pipeline.guided.follow_ups import follow_up, step_at, unasked_losses
-from orchestrator.pipeline.guided.planning import Planner, parts_in_view
+from orchestrator.pipeline.guided.locating import parts_in_view
+from orchestrator.pipeline.guided.planning import Planner
 from orchestrator.pipeline.guided.rename import rename
 from orchestrator.pipeline.guided.scribe import Scribe
 from orchestrator.pipeline.guided.steps import RenameSymbol, Splice, Step, WriteFile
@@ -93,7 +94,7 @@ class Guided:
         work.draft.changes.clear()
         self._talk.forget()
         if attempt > 2 and any(fault.code == "no_change" for fault in faults):
-            ranked, _ = await asyncio.to_thread(shortlist, work)
+            ranked = await asyncio.to_thread(shortlist, work)
             untried = [path for path in ranked if path not in work.context.shown]
             loaded = await work.load(Choice(untried[:1], "ranking"))
             if steps := await self._planner.edits(loaded):

@@ -1,0 +1,26 @@
+FROM python:3.11-slim-bookworm
+
+# Chromium is for the page check. Debian drops old versions of it, so none can be pinned.
+# hadolint ignore=DL3008
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends chromium libgomp1 \
+    && rm -rf /var/lib/apt/lists/*
+
+WORKDIR /source
+COPY pyproject.toml constraints.txt README.md ./
+COPY orchestrator orchestrator
+COPY frontend frontend
+RUN pip install --no-cache-dir --constraint constraints.txt . \
+    && useradd --create-home --uid 1000 orchestrator \
+    && install -d -o orchestrator /projects
+
+USER 1000
+WORKDIR /projects
+VOLUME /projects
+# Previews share the one published port, each under a name of its own.
+ENV ORCHESTRATOR_HOST=0.0.0.0 \
+    ORCHESTRATOR_PROJECTS_DIR=/projects \
+    ORCHESTRATOR_PREVIEW_URL=http://*.localhost:8000
+EXPOSE 8000
+ENTRYPOINT ["orchestrator"]
+CMD ["serve"]

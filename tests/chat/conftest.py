@@ -1,0 +1,1 @@
+from tests.support.service import clock, model, service, settings  # noqa: F401

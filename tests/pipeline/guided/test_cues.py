@@ -1,0 +1,31 @@
+import pytest
+
+from orchestrator.pipeline.guided import cues
+
+
+@pytest.mark.parametrize(
+    ("cue", "message", "expected"),
+    [
+        (cues.kind_of_new_file, "Create a new calculator component", "component"),
+        (cues.kind_of_new_file, "add an about page that lists the team", "page"),
+        (cues.kind_of_new_file, "Add a button to the page", None),
+        (cues.kind_of_new_file, "Add a page title", None),
+        (cues.kind_of_new_routine, "Give Stack a peek(n, m) method", "method"),
+        (cues.kind_of_new_routine, "Add a check to the method", None),
+        (cues.name_of_new_routine, "add a function called median", "median"),
+        (cues.name_of_new_routine, "Add an is_empty method", "is_empty"),
+        (cues.name_of_new_routine, "Add a method that empties it", None),
+        (cues.renaming, "rename the `old()` function to fresh everywhere.", ("old", "fresh")),
+        (cues.renaming, "Box.size should be called volume", ("size", "volume")),
+        (cues.renaming, "Rename old to fresh and make it async", None),
+        (cues.moves_files, "delete the summary card component", True),
+        (cues.moves_files, "move a.js into lib", True),
+        (cues.moves_files, "remove the border from the page", False),
+        (cues.plainly_a_web_page, "a page with two buttons", True),
+        (cues.plainly_a_web_page, "a Python script that fetches a page", False),
+        (cues.has_several_demands, "add a count and show it", True),
+        (cues.has_several_demands, "reject zero and negative values", False),
+    ],
+)
+def test_cues(cue, message, expected):
+    assert cue(message) == expected

@@ -1,0 +1,220 @@
+"""Guided runs. A scripted reply holds its prefill, and the server sends what follows it."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from tests.support.replies import run_script, schema_of, text_sent
+from tests.support.runs import all_details, codes_of, tree_of, weights_in
+from tests.support.scripted import Reply
+from tests.support.service import details_of, phases, running_service, status_of
+
+SUMS = """\
+RATE = 2
+
+
+def total(items):
+    return sum(items)
+
+
+def taxed(n):
+    return n * RATE
+"""
+BOX = "class Box:\n    def __init__(self):\n        self.items = []\n"
+USER = "from sums import total\n\nprint(total([1]))\n"
+TOTAL = '{"change": "total"}'
+
+
+def code(suffix, text):
+    return f"```{suffix}\n{text}\n```"
+
+
+def total(expression):
+    return code("py", f"def total(items):\n    return {expression}")
+
+
+@pytest.fixture(autouse=True)
+def small_model(model):
+    model.parameters = 3_000_000_000
+    model.responder = None
+
+
+@pytest.fixture
+def shop(service):
+    return service.project("shop", {"sums.py": SUMS, "box.py": BOX, "user.py": USER})
+
+
+def test_only_the_chosen_part_changes_whatever_else_the_model_writes(service, model, shop):
+    saved = b"\xef\xbb\xbf" + SUMS.replace("\n", "\r\n").encode().rstrip()
+    (shop / "sums.py").write_bytes(saved)
+    runs_on = (
+        "```py\ndef total(items):\n    return sum(items, 1)\n\n\ndef taxed(n):\n    return 0\n"
+    )
+    model.script(TOTAL, Reply(runs_on, pause_at=len(runs_on) - 1))
+    frames = service.run("shop", "Fix the bug in sums.py")
+
+    assert (shop / "sums.py").read_bytes() == saved.replace(b"sum(items)", b"sum(items, 1)")
+    assert details_of(frames, "plan")["steps"] == ["Change `def total(items)` in sums.py"]
+    locating, writing = model.requests
+    assert writing["messages"][-1]["content"] == "```py\ndef total"
+    assert text_sent(writing).startswith(text_sent(locating).rpartition("\n")[0])
+
+
+def test_a_model_that_cannot_be_prefilled_can_still_be_guided(settings, model, shop):
+    model.prefills = False
+    model.script(
+        TOTAL, "Here:\n" + code("python", SUMS.replace("sum(items)", "0").replace("2", "3"))
+    )
+    with running_service(replace(settings, strategy="guided")) as service:
+        service.run("shop", "Fix the bug in sums.py")
+    assert (shop / "sums.py").read_text() == SUMS.replace("sum(items)", "0")
+
+
+def test_a_method_is_added_to_its_class_with_one_call(service, model, shop):
+    model.script(code("py", "    def clear(self):\n        self.items = []"))
+    frames = service.run("shop", "Add a clear() method to the box")
+
+    assert details_of(frames, "loading_files")["chosenBy"] == "ranking"
+    assert (
+        shop / "box.py"
+    ).read_text() == BOX + "\n    def clear(self):\n        self.items = []\n"
+    assert len(model.requests) == 1
+
+
+def test_a_part_that_the_request_names_needs_no_call_to_find(service, model, shop):
+    model.script(code("py", "def taxed(n):\n    return round(n * RATE)"))
+    service.run("shop", "Round the taxed amount")
+    assert "round(n * RATE)" in (shop / "sums.py").read_text()
+    assert len(model.requests) == 1
+
+
+def test_a_function_that_exists_is_pointed_out_and_imported(service, model):
+    root = weights_in(service)
+    render = "  render() {\n    this.textContent = formatWeight(lowest(loadEntries()));\n  }"
+    model.script('{"change": "render"}', code("js", render))
+    service.run("tracker", "Show the lowest weight in the summary")
+
+    assert "Call the existing `lowest(entries)`" in text_sent(model.requests[-1])
+    assert "import { average, lowest }" in (root / "src/components/summary-card.js").read_text()
+
+
+def test_a_plain_rename_needs_no_model(service, model, shop):
+    frames = service.run("shop", "Rename total to added everywhere")
+
+    assert (shop / "sums.py").read_text() == SUMS.replace("total", "added")
+    assert (shop / "user.py").read_text() == USER.replace("total", "added")
+    assert "loading_files" not in phases(frames)
+    assert model.requests == []
+
+
+@pytest.mark.parametrize("doubt", ["x.total", "'total'", "dict(total=1)", "added"])
+def test_a_doubtful_rename_goes_to_the_model(service, model, shop, doubt):
+    (shop / "user.py").write_text(
+        f"{USER}x = added = 1\n" if doubt == "added" else f"{USER}x = 1\n{doubt}\n"
+    )
+    model.responder = run_script("")
+    service.run("shop", "Rename total to added", maxAttempts=1)
+    assert model.requests
+
+
+def test_missing_names_are_imported_or_written(service, model, shop):
+    helper = code("py", "def tidy(items):\n    return items")
+    model.script(TOTAL, total("math.fsum(tidy(Box().items))"), helper)
+    frames = service.run("shop", "Fix the bug in sums.py")
+
+    written = (shop / "sums.py").read_text()
+    for line in ("import math\n", "from box import Box\n", "\n\n\ndef tidy(items):\n"):
+        assert line in written
+    assert details_of(frames)["metrics"]["attempts"] == 1
+
+
+def test_a_new_component_is_loaded_and_placed(service, model):
+    root = weights_in(service)
+    page = (root / "index.html").read_text()
+    body = page[page.index("  <body>") : page.index("\n</html>")]
+    model.script(
+        json.dumps({"path": "src/components/site-note.js"}),
+        code("js", 'customElements.define("site-note", class extends HTMLElement {});'),
+        code("html", body.replace("<h1>", "<site-note></site-note><h1>")),
+    )
+    frames = service.run("tracker", "Add a site-note component")
+
+    assert (root / "src/app.js").read_text().endswith('import "./components/site-note.js";\n')
+    assert "<site-note>" in (root / "index.html").read_text()
+    assert all_details(frames, "loading_files")[-1]["filesRequested"] == ["index.html"]
+    assert codes_of(frames) == []
+
+
+def test_a_rule_that_does_not_exist_is_added(service, model):
+    root = weights_in(service)
+    model.script('{"selector": "h1"}', code("css", "h1 {\n  color: red;\n}"))
+    service.run("tracker", "Make the title red")
+    assert (root / "styles.css").read_text().endswith("crimson;\n}\n\nh1 {\n  color: red;\n}\n")
+
+
+def test_a_new_page_gets_the_script_that_it_names(service, model):
+    rest = '>Hi</title>\n</head>\n<body>\n  <script src="app.js"></script>\n</body>\n</html>\n```'
+    model.script(rest, code("js", "console.log(1);"))
+    frames = service.run("new", "Build a greeting page")
+    assert details_of(frames)["filesWritten"] == ["index.html", "app.js"]
+    assert (service.projects_dir / "new/index.html").read_text().startswith("<!DOCTYPE html>")
+
+
+def test_a_new_project_of_another_kind(service, model):
+    model.script('{"path": "count.py"}', code("py", "print(1)"))
+    assert details_of(service.run("new", "Write a Python counter"))["filesWritten"] == ["count.py"]
+
+
+def test_a_repair_comes_first_and_then_a_fresh_sample(service, model, shop):
+    whole = code("py", SUMS.replace("sum(items)", "0").rstrip())
+    model.script(TOTAL, total("OOPS"), total("OOPS"), whole)
+    frames = service.run("shop", "Fix the bug in sums.py")
+
+    *_, repair, fresh = model.requests
+    assert "`OOPS`" in repair["messages"][-2]["content"]
+    assert "OOPS" not in text_sent(fresh)
+    assert fresh["options"]["temperature"] > repair["options"]["temperature"]
+    assert status_of(frames) == "applied"
+
+
+def test_an_unchanged_part_is_asked_for_differently_and_nothing_may_be_lost(service, model, shop):
+    before = tree_of(shop)
+    lossy = code("py", "def total(items):\n    return 0")
+    model.script(TOTAL, total("sum(items)"), lossy, lossy)
+    frames = service.run("shop", "Fix the bug in sums.py")
+
+    assert model.requests[2]["messages"][-1]["content"] == "```py\n"
+    assert "lost_definition" in codes_of(frames)
+    assert tree_of(shop) == before
+
+
+def test_a_page_may_not_lose_its_elements(service, model):
+    root = weights_in(service)
+    model.responder = run_script(code("html", "  <body>\n    <p>Hello</p>\n  </body>"))
+    frames = service.run("tracker", "Add a greeting to index.html", maxAttempts=1)
+    assert set(codes_of(frames)) == {"lost_element"}
+    assert "<weight-form>" in (root / "index.html").read_text()
+
+
+def test_an_echo_of_the_prompt_is_stopped(service, model, shop):
+    def echo(request):
+        text = "(items):\n    # " + request["messages"][-2]["content"][-80:].replace(
+            "\n", "\n    # "
+        )
+        return TOTAL if schema_of(request) else Reply(text + "\n    more", pause_at=len(text) + 2)
+
+    model.responder = echo
+    assert codes_of(service.run("shop", "Fix the bug in sums.py", maxAttempts=1)) == ["cut_off"]
+
+
+def test_the_intent_is_settled_in_the_plan_call(service, model, shop):
+    model.responder = run_script("Thanks.", intent="question", kind="general")
+    frames = service.run("shop", "nice rate")
+    assert status_of(frames) == "answered"
+    assert "intent" in schema_of(model.requests[0])["properties"]
+
+
+def test_deleting_a_file_takes_the_single_pass(service, model, shop):
+    model.responder = run_script("Delete: box.py")
+    assert details_of(service.run("shop", "Delete box.py"))["filesDeleted"] == ["box.py"]
