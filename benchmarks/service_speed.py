@@ -58,19 +58,23 @@ class TimedDialect(scripted.OllamaDialect):
         return super().piece(text, **rest)
 
 
+def first_frame(service, project):
+    began = time.perf_counter()
+    with service.stream(project, "Create some notes") as stream:
+        next(iter(stream))
+        waited = time.perf_counter() - began
+        stream.finish()
+    return waited
+
+
 def relay(folder):
     dialect = scripted.DIALECTS["/api/chat"] = TimedDialect()
     with scripted.ScriptedServer() as model, service_process(folder, model.url) as service:
         model.responder = run_script(file_block("notes.txt", "Notes."))
         service.run("warm", "Create some notes")
-        firsts = []
-        for number in range(100):
-            began = time.perf_counter()
-            with service.stream(f"new{number}", "Create some notes") as stream:
-                next(iter(stream))
-                firsts.append(time.perf_counter() - began)
-                stream.finish()
-        print(f"First frame, in a new project: {spread(firsts)}")
+        for kind in ("a new project", "a project that exists"):
+            firsts = [first_frame(service, f"p{number}") for number in range(100)]
+            print(f"First frame, in {kind}: {spread(firsts)}")
 
         model.responder = paced
         with service.stream("tokens", "Create the squares") as stream:

@@ -42,8 +42,8 @@ class Projects:
     async def names(self) -> list[str]:
         return list(await self.quickly(self.folders.names))
 
-    async def get(self, name: str) -> Project:
-        root = await self.quickly(self.folders.path, name)
+    async def get(self, name: str, *, create: bool = False) -> Project:
+        root = await self.quickly(self._find, name, create)
         if project := self._loaded.pop(name, None):
             self._loaded[name] = project
             return project
@@ -59,14 +59,6 @@ class Projects:
             for name in await self.names()
         }
 
-    async def ensure(self, name: str) -> None:
-        try:
-            await self.quickly(self.folders.path, name)
-        except NotFoundError:
-            if self._directory:
-                raise
-            await self.quickly(self.folders.create, name)
-
     def location_of(self, name: str) -> str:
         """Relative where it can be, so that a projects folder can be moved or restored whole."""
         return str(self._directory or name)
@@ -79,17 +71,17 @@ class Projects:
 
     async def id_of(self, name: str) -> str:
         async with self.lanes[name].door:
-            return await self.identify(name)
+            return await self.identify(await self.get(name))
 
-    async def identify(self, name: str) -> str:
+    async def identify(self, project: Project) -> str:
         """A renamed folder keeps its id, and a copy gets a new one. Hold the lane's door."""
-        workspace = (await self.get(name)).workspace
+        workspace, location = project.workspace, self.location_of(project.name)
         identity = await self.quickly(workspace.identity)
         known = await self._database.read(stored.location_of, identity)
-        if known != self.location_of(name):
+        if known != location:
             if await self.quickly(self._is_copy, workspace, known):
                 identity = await self.quickly(workspace.renew_identity)
-            await self._database.write(stored.place, identity, self.location_of(name))
+            await self._database.write(stored.place, identity, location)
         return identity
 
     async def rename(self, old: str, new: str) -> None:
@@ -114,7 +106,7 @@ class Projects:
         await asyncio.to_thread(self._threads.shutdown)
 
     async def _vacate(self, name: str) -> str | None:
-        await self.get(name)
+        project = await self.get(name)
         if self.lanes[name].busy:
             raise ConflictError(
                 "project_busy", f"{name!r} has a run in progress. Wait for it, or cancel it."
@@ -122,13 +114,21 @@ class Projects:
         identity = None
         # A broken state folder or a full disk must not make a project impossible to delete.
         with suppress(OrchestratorError, OSError):
-            identity = await self.identify(name)
+            identity = await self.identify(project)
         await self._unload(name)
         return identity
 
     async def _unload(self, name: str) -> None:
         if project := self._loaded.pop(name, None):
             await asyncio.to_thread(project.close)
+
+    def _find(self, name: str, create: bool) -> Path:
+        try:
+            return self.folders.path(name)
+        except NotFoundError:
+            if create and not self.fixed:
+                return self.folders.create(name)
+            raise
 
     def _is_copy(self, workspace: Workspace, last_seen: str | None) -> bool:
         """Whether the folder that last had this id is another, and has it still."""

@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from orchestrator.core.errors import OrchestratorError
@@ -36,21 +38,26 @@ async def recover_runs(database: Database, owners: Owners, projects: Projects, n
         logger.info("run recovered", extra={"fields": {"run": run.id, "status": outcome.status}})
 
 
-def make_whole(root: Path) -> bool:
-    """Finish or take back a commit that was cut short. One broken project stops no other."""
-    try:
+def make_whole(root: Path) -> None:
+    """Finish or take back a commit that was cut short."""
+    with _tolerating_damage(root):
         Workspace(root).recover()
-    except (OrchestratorError, OSError) as error:
-        logger.warning("%s could not be recovered: %s", root, error)
-        return False
-    return True
 
 
 def committed(root: Path, run: str) -> Complete | None:
     """The outcome of a run that wrote its change, whether or not it lived to say so."""
-    if not root.is_dir() or not make_whole(root):
-        return None
-    version = Workspace(root).version_of_run(run)
-    if not version:
-        return None
-    return Complete("applied", "passed", version.files_written, version.files_deleted, version.id)
+    with _tolerating_damage(root):
+        workspace = Workspace(root)
+        workspace.recover()
+        if found := workspace.version_of_run(run):
+            return Complete("applied", "passed", found.files_written, found.files_deleted, found.id)
+    return None
+
+
+@contextmanager
+def _tolerating_damage(root: Path) -> Iterator[None]:
+    """One broken project stops no other."""
+    try:
+        yield
+    except (OrchestratorError, OSError) as error:
+        logger.warning("%s could not be recovered: %s", root, error)

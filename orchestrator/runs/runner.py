@@ -81,7 +81,7 @@ class Runner:
     async def _see_through(self, run: OpenRun, work: asyncio.Task[Complete], lane: Lane) -> None:
         await asyncio.wait([work])
         outcome = _outcome_of(run, work)
-        self._recorder.forget(run)
+        self._recorder.hand_over(run)
         complete = run.log.append(outcome)
         run.record = run.record.ended(run.log.frames, outcome, self.clock())
         # Clients hear of the end even if the disk is full; the store hears once there is room.

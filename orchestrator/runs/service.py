@@ -145,10 +145,9 @@ class RunService:
         lane = self.projects.lanes[name]
         async with lane.door:
             self._require_room(lane)
-            if request.mode != "edit" and not request.conversation:
-                await self.projects.ensure(name)
-            identity = await self.projects.identify(name)
-            project = await self.projects.get(name)
+            may_create = request.mode != "edit" and not request.conversation
+            project = await self.projects.get(name, create=may_create)
+            identity = await self.projects.identify(project)
             mode = await self.projects.quickly(project.mode_for, request)
             model = request.model or self.models.default_name or self.settings.model or "auto"
             log = FrameLog(uuid4().hex, model)

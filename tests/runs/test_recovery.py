@@ -1,3 +1,4 @@
+import shutil
 import sys
 from contextlib import contextmanager
 
@@ -27,13 +28,17 @@ def test_after_a_kill_every_open_run_ends_as_its_project_shows(settings, model):
         doomed.stream("a", "Create some notes") as cut_off,
         doomed.stream("a", "Add more notes") as queued,
         doomed.stream("b", "Create some notes") as committed,
+        doomed.stream("gone", "Create some notes") as gone,
+        doomed.stream("damaged", "Create some notes") as damaged,
     ):
         seen = cut_off.until_text("first line")
-        runs = [stream.run for stream in (cut_off, queued, committed)]
+        runs = [stream.run for stream in (cut_off, queued, committed, gone, damaged)]
         doomed.process.kill()
     # As if the kill had come between b's commit and its last frame.
     changes = {"notes.txt": FileChange(None, b"notes")}
     version = Workspace(settings.projects_dir / "b").commit(changes, "Notes", run=runs[2])
+    shutil.rmtree(settings.projects_dir / "gone")
+    (settings.projects_dir / "damaged" / ".orchestrator" / "format").write_text("?")
 
     with running_service(settings) as service:
         statuses = [
@@ -43,6 +48,8 @@ def test_after_a_kill_every_open_run_ends_as_its_project_shows(settings, model):
         model.responder = run_script(WRITES_NOTES)
         assert status_of(service.run("a", "Create some notes")) == "applied"
 
+    assert status_of(replays[3]) == status_of(replays[4]) == "failed"
+    assert not (settings.projects_dir / "gone").exists()
     assert statuses == ["failed", "failed"]
     assert replays[0][:-1] == seen
     assert details_of(replays[0])["error"]["code"] == "interrupted"

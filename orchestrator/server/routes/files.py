@@ -44,11 +44,13 @@ class Saved:
     version: str | None
 
 
-@route("GET", "")
-async def list_files(call: Call, project: str) -> Files:
+@route("GET", "", gives={JSON: Files})
+async def list_files(call: Call, project: str) -> Response:
     """The files that are not ignored."""
     found = await run_in_threadpool((await _workspace(call, project)).scan)
-    return Files([File(path, found[path].size) for path in sorted(found)])
+    return await run_in_threadpool(
+        lambda: json_reply(Files([File(path, found[path].size) for path in sorted(found)]))
+    )
 
 
 @route("GET", "/{path:path}", 200, 304, gives={BYTES: None})

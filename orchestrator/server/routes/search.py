@@ -6,22 +6,25 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import Field
 from starlette.concurrency import run_in_threadpool
+from starlette.responses import Response
 
 from orchestrator.chat.keywords import KeywordSearch, search_by_question
 from orchestrator.index.project_index import ProjectIndex
 from orchestrator.index.ranking import Ranked
 from orchestrator.index.symbols import Symbol
 from orchestrator.server.inputs import Body, FilterFields, FiltersBody, Input, Text, Words
-from orchestrator.server.routing import Call, Routes
+from orchestrator.server.replies import json_reply
+from orchestrator.server.routing import JSON, Call, Routes
 
 T = TypeVar("T")
 Limit = Annotated[int, Field(ge=1, le=10_000)]
+KeywordPath = Annotated[Text, Field(max_length=500)]
 
 route = Routes("/api/projects/{project}")
 
 
 class KeywordPaths(FilterFields):
-    q: Annotated[list[Text], Field(min_length=1, max_length=100)]
+    q: Annotated[list[KeywordPath], Field(min_length=1, max_length=100)]
     exact: bool = False
     limit: Limit = 200
 
@@ -44,7 +47,7 @@ class Module(Input):
 
 
 class Topic(Input):
-    q: Words
+    q: Annotated[Words, Field(max_length=8192)]
     limit: Limit = 10
 
 
@@ -100,13 +103,14 @@ async def suggest(call: Call, project: str, query: Typed) -> Suggestions:
     return await _fresh(call, project, lambda index: Suggestions(list(names(index, query.q))))
 
 
-@route("GET", "/symbols")
-async def list_symbols(call: Call, project: str, query: Module) -> Symbols:
+@route("GET", "/symbols", gives={JSON: Symbols})
+async def list_symbols(call: Call, project: str, query: Module) -> Response:
     """The symbols of one module, or of all."""
 
-    def symbols(index: ProjectIndex) -> Symbols:
+    def symbols(index: ProjectIndex) -> Response:
         files = (file for file in index.modules() if query.module in ("", file.path))
-        return Symbols([symbol for file in files for symbol in file.symbols])
+        # Encoded here, off the event loop, as a whole project's can be megabytes.
+        return json_reply(Symbols([symbol for file in files for symbol in file.symbols]))
 
     return await _fresh(call, project, symbols)
 

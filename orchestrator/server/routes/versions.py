@@ -8,7 +8,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import PlainTextResponse, Response
 
 from orchestrator.server.routing import Call, Routes
-from orchestrator.workspace.workspace import Version, Workspace
+from orchestrator.workspace.history import Version
+from orchestrator.workspace.workspace import Workspace
 
 T = TypeVar("T")
 
