@@ -81,6 +81,7 @@ def recording(ollama: str) -> Iterator[tuple[str, list[Call]]]:
             pass
 
     with upstream, ThreadingHTTPServer(("127.0.0.1", 0), Relay) as server:
+        server.daemon_threads = False  # So that closing it waits for the last call.
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}", calls

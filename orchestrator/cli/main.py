@@ -53,7 +53,7 @@ def serve(folder: Path | None, **settings: Any) -> None:
     help="The project. It is made if it does not exist, except in edit and ask mode.",
 )
 @click.option("--mode", type=click.Choice(get_args(Mode)), default="auto", show_default=True)
-@click.option("--file", "files", multiple=True, help="A file to load. May be repeated.")
+@click.option("--file", "files", multiple=True, metavar="PATH", help="A file to load. Repeatable.")
 @click.option("--dry-run", is_flag=True, help="Stop at a proposal.")
 @json_option
 @settings_options(*options.MODELS, *options.CHECKS, *options.CHAT)
@@ -135,7 +135,7 @@ def search(
 @main.command()
 @click.argument("request")
 @folder_option
-@click.option("--limit", type=click.IntRange(min=1), default=20, show_default=True)
+@click.option("--limit", type=click.IntRange(min=1), default=20, metavar="N", show_default=True)
 @json_option
 def context(request: str, folder: Path, limit: int, as_json: bool) -> None:
     """Rank a project's files for a request, with no model."""

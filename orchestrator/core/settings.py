@@ -21,7 +21,7 @@ class Settings:
         "off", "How hard a reasoning model thinks while it writes code."
     )
     strategy: Literal["auto", "guided", "single"] = _setting(
-        "auto", "guided: one file a call. single: the whole change in one. auto: by model size."
+        "auto", "guided: one part a call. single: the whole change in one. auto: by model size."
     )
     engine_threads: int | None = _setting(None, "Threads of the embedded engine. Default: cores.")
     speculation: bool = _setting(True, "Let the embedded engine draft text from the prompt.")

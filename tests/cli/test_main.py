@@ -7,6 +7,7 @@ from click.testing import CliRunner
 import orchestrator
 from orchestrator.cli.main import main
 from orchestrator.core.settings import Settings
+from tests.support import manual
 from tests.support.replies import file_block, run_script
 from tests.support.service import phases, status_of
 
@@ -112,3 +113,7 @@ def test_every_setting_is_a_flag_and_a_variable():
 def test_every_public_name_can_be_imported():
     assert all(getattr(orchestrator, name) for name in orchestrator.__all__)
     assert not hasattr(orchestrator, "Workspace")
+
+
+def test_the_manual_is_current():
+    assert manual.PAGE.read_text(encoding="utf-8").endswith(manual.reference())

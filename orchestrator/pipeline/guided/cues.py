@@ -1,6 +1,7 @@
 """What kind of edit a request's wording asks for. A cue that is absent leaves it to the model."""
 
 import re
+from typing import Literal
 
 _NAME = r"[A-Za-z_$][\w$]*"
 _MODIFIERS = r"(?:(?!(?:to|in|on|of|for|at|the|from|into|with|that|under)\b)[\w`(),-]+\s+){0,3}?"
@@ -10,7 +11,7 @@ _ENDS_PHRASE = (
 )
 _ADD = r"\b(?:add|create|make|build|write|implement)\s+(?:me\s+)?(?:an?|another|new)\s+"
 _NEW_FILE = re.compile(
-    rf"{_ADD}{_MODIFIERS}(component|page|module|file|script|stylesheet){_ENDS_PHRASE}", re.I
+    rf"{_ADD}({_MODIFIERS})(component|page|module|file|script|stylesheet){_ENDS_PHRASE}", re.I
 )
 _NEW_ROUTINE = re.compile(
     rf"(?:{_ADD}|\b(?:give (?:\S+ ){{1,3}}|needs? |have |want )an? ){_MODIFIERS}"
@@ -46,6 +47,9 @@ _LOOKS = re.compile(
     re.I,
 )
 _WORDS = re.compile(r"\b(?:says?|reads?|wording|typo|spell\w*|labell?ed)\b", re.I)
+_BESIDE = re.compile(
+    r"\b(?:above|below|under\w*|before|after|beside|next to|between|inside|instead)\b", re.I
+)
 _SHOWS = re.compile(r"\b(?:show|display)\b", re.I)
 _ANOTHER_DEMAND = re.compile(
     r"(?:\band|\bthen|;|\n\s*[-*\d.]+)\s+(?:also )?(?:add|make|change|show|use|call|update|remove"
@@ -53,9 +57,13 @@ _ANOTHER_DEMAND = re.compile(
     re.I,
 )
 _ADDS = re.compile(r"\b(?:add|insert|append|put|create|include)\b", re.I)
-_REMOVES = re.compile(
-    r"\b(?:remove|delete|drop|get rid|replace|rename|move|inline|merge|split|extract|rewrite)\b",
-    re.I,
+_TO_GO = re.compile(
+    r"\b(?:remove|delete|drop|get rid of|replace|rename|move|inline|merge|split|extract|rewrite)"
+    r" (.+?)(?=$|[.,;]\s|\s(?:from|in|into|to|with|when|if|that|of|so)\b)",
+    re.I | re.M,
+)
+_SIGNATURE = re.compile(
+    r"\b(?:param\w*|arg\w*|defaults?|option\w*|signature|takes?|type\w*)\b", re.I
 )
 _MOVES_FILES = re.compile(
     r"^(?:\w+ )?(?:delete|remove|rename|move)\s+(?:the\s+)?"
@@ -73,7 +81,22 @@ _NOT_PLAIN_WEB = re.compile(
 
 def kind_of_new_file(message: str) -> str | None:
     match = _NEW_FILE.search(message)
-    return match[1].lower() if match else None
+    return match[2].lower() if match else None
+
+
+def name_of_new_component(message: str) -> str:
+    match = _NEW_FILE.search(message)
+    if not match or match[2].lower() != "component":
+        return ""
+    given = re.match(r"\s*(?:called|named)\s+\W?([\w-]+)", message[match.end() :])
+    return given[1] if given else re.sub(r"\b(?:new|simple|small|web|custom) ", "", match[1])
+
+
+def end_of_page_meant(message: str) -> Literal["top", "bottom"] | None:
+    """None if a place is given by way of something else on the page."""
+    if _BESIDE.search(message):
+        return None
+    return "top" if re.search(r"\b(?:top|start|header|banner)\b", message, re.I) else "bottom"
 
 
 def kind_of_new_routine(message: str) -> str | None:
@@ -109,8 +132,14 @@ def adds(message: str) -> bool:
     return bool(_ADDS.search(message))
 
 
-def removes(message: str) -> bool:
-    return bool(_REMOVES.search(message))
+def what_is_to_go(message: str) -> str:
+    """The words for whatever is to be removed, replaced or moved."""
+    old_name = (renaming(message) or ("", ""))[0]
+    return " ".join([old_name, *_TO_GO.findall(message)]).strip()
+
+
+def may_change_signature(message: str) -> bool:
+    return bool(_SIGNATURE.search(message))
 
 
 def moves_files(message: str) -> bool:

@@ -6,7 +6,8 @@ from orchestrator.index.imports.references import HTML, JAVASCRIPT, PYTHON
 from orchestrator.pipeline.choice import just_changed, named_files, ranked_files, shortlist
 from orchestrator.pipeline.context import Choice
 from orchestrator.pipeline.guided import cues
-from orchestrator.pipeline.guided.relevance import is_named_in
+from orchestrator.pipeline.guided.components import new_element
+from orchestrator.pipeline.guided.relevance import is_named_in, related_functions
 from orchestrator.pipeline.guided.rename import rename_steps
 from orchestrator.pipeline.snapshot import text_of
 from orchestrator.pipeline.work import Work
@@ -25,6 +26,9 @@ def evident_choice(work: Work) -> Choice | None:
     named = named_files(work)
     if named.files:
         return named
+    if element := new_element(work):
+        # An example costs reading, and pays only if the element works with the project's data.
+        return Choice([element.sibling] if related_functions(work) else [], "ranking")
     if kind := cues.kind_of_new_file(work.message):
         return Choice(_file_to_take_after(work, kind), "ranking")
     contenders, files = _contenders(work), work.index.files()
@@ -51,13 +55,7 @@ def _file_to_take_after(work: Work, kind: str) -> list[str]:
     files = work.index.files()
     suffixes = {"page": HTML, "stylesheet": (".css",)}.get(kind, JAVASCRIPT + PYTHON)
     fitting = [path for path in (*shortlist(work), *files) if path.endswith(suffixes)]
-    alike = [
-        path
-        for path in fitting
-        if files[path].symbols
-        if f"{kind}s/" in path.lower()
-        or (kind == "component" and any(s.signature.startswith("<") for s in files[path].symbols))
-    ]
+    alike = [path for path in fitting if files[path].symbols and f"{kind}s/" in path.lower()]
     return (sorted(alike, key=lambda path: files[path].size) or fitting)[:1]
 
 

@@ -5,19 +5,17 @@ import sys
 from dataclasses import replace
 
 from orchestrator.core.findings import Finding
-from orchestrator.index.imports.references import HTML, JAVASCRIPT, PYTHON
+from orchestrator.index.imports.references import JAVASCRIPT, PYTHON
 from orchestrator.pipeline.guided import cues, wiring
-from orchestrator.pipeline.guided.parts import parts_of
+from orchestrator.pipeline.guided.parts import name_of, parts_of
+from orchestrator.pipeline.guided.slips import name_in
 from orchestrator.pipeline.guided.steps import AddPart, RewritePart, Step, WriteFile, WritingStep
 from orchestrator.pipeline.work import Work
-
-_QUOTED_NAME = re.compile(r"`<?([^`<>]+)>?`")
-_LANDMARK = re.compile(r"""\b(?:id|src)=["'][^"']+|<[a-z]+-[a-z-]+|<link\b[^>]*stylesheet""")
 
 
 def follow_up(work: Work, finding: Finding) -> Step | None:
     """None when the finding is a fault in what was written, rather than a part still to write."""
-    name = _name_in(finding)
+    name = name_in(finding)
     other = finding.related[0] if finding.related else ""
     match finding.code:
         case "missing_file" if finding.severity == "error" and other:
@@ -27,12 +25,16 @@ def follow_up(work: Work, finding: Finding) -> Step | None:
             return None if is_there else AddPart(other, name)
         case "undefined_name":
             return _supply(work, finding.path, name)
+        case "undefined_member":
+            return _supply_member(work, finding, name)
         case "stale_reference":
             return step_at(work, finding)
         case "unloaded_file" if other:
             return wiring.loading(other, work.draft.lines(other), finding.path)
         case "unused_element" if other:
-            return replace(page_body(work, other), note=f"Put <{name}></{name}> in it.")
+            end = cues.end_of_page_meant(work.message)
+            placed = wiring.placing(other, work.draft.lines(other), name, end) if end else None
+            return placed or replace(page_body(work, other), note=f"Put <{name}></{name}> in it.")
     return None
 
 
@@ -53,28 +55,19 @@ def page_body(work: Work, path: str) -> WritingStep:
     return WriteFile(path)
 
 
-def unasked_losses(work: Work, findings: tuple[Finding, ...]) -> list[Finding]:
-    """A small model drops things by accident, so here a loss is a fault unless it was asked for."""
-    if cues.removes(work.message):
-        return []
-    losses = [replace(f, severity="error") for f in findings if f.code == "lost_definition"]
-    for path, change in work.draft.changes.items():
-        if path.endswith(HTML) and change.before and change.after:
-            before, after = (
-                set(_LANDMARK.findall(text.decode(errors="replace").replace("'", '"')))
-                for text in (change.before, change.after)
-            )
-            losses += [
-                Finding(path, None, "lost_element", f"`{lost}` is gone. Keep it as it was.")
-                for lost in sorted(before - after)
-                if not lost.startswith("src=") or lost.endswith(JAVASCRIPT)
-            ]
-    return losses
-
-
-def _name_in(finding: Finding) -> str:
-    match = _QUOTED_NAME.search(finding.message)
-    return match[1] if match else ""
+def _supply_member(work: Work, finding: Finding, name: str) -> Step | None:
+    """Have a missing method written, or a missing field set where the object is made."""
+    path, parts = finding.path, parts_of(work.draft.lines(finding.path))
+    around = [p for p in parts if "class " in p.label and p.start < (finding.line or 0) <= p.end]
+    if not around:
+        return None
+    owner = around[-1]
+    if _is_called(work, path, name):
+        return AddPart(path, name, owner.label)
+    for part in (part for part in parts if owner.start < part.start < owner.end):
+        if name_of(part.label) in ("__init__", "constructor", "connectedCallback"):
+            return RewritePart(path, part.label, f"The field `{name}` needs a first value.")
+    return None
 
 
 def _is_called(work: Work, path: str, name: str) -> bool:

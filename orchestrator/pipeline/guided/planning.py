@@ -9,10 +9,11 @@ from orchestrator.pipeline import prompts
 from orchestrator.pipeline.calls import Schema, record_of
 from orchestrator.pipeline.choice import INTENT, named_files, stop_at_question
 from orchestrator.pipeline.guided import cues
+from orchestrator.pipeline.guided.components import new_element
 from orchestrator.pipeline.guided.follow_ups import page_body
 from orchestrator.pipeline.guided.locating import Place, locate, parts_in_view
 from orchestrator.pipeline.guided.parts import name_of
-from orchestrator.pipeline.guided.relevance import evident_part
+from orchestrator.pipeline.guided.relevance import evident_part, is_named_in
 from orchestrator.pipeline.guided.rename import rename_steps
 from orchestrator.pipeline.guided.steps import AddPart, RewritePart, Step, WriteFile
 from orchestrator.pipeline.guided.talk import Talk
@@ -44,9 +45,10 @@ class Planner:
         new_files: list[Step] = [WriteFile(path) for path in named.missing if is_creating]
         if new_files and (work.is_new_project or not named.files):
             return new_files
-        if work.is_new_project or not work.context.shown:
-            return [WriteFile(await self._new_path())]
-        if not named.files and cues.kind_of_new_file(work.message):
+        if work.is_new_project or (not named.files and cues.kind_of_new_file(work.message)):
+            element = new_element(work)
+            return [element.step if element else WriteFile(await self._new_path())]
+        if not work.context.shown:
             return [WriteFile(await self._new_path())]
         shown = list(work.context.shown)
         if named.files and cues.has_several_demands(work.message):
@@ -83,20 +85,18 @@ class Planner:
     async def _step_without_place(self, path: str) -> Step | None:
         """Edits that no existing part can hold: something is added, or taken away."""
         work, message = self._work, self._work.message
-        is_whole = work.context.shown[path].whole
-        if is_whole and path.endswith(HTML) and (cues.adds(message) or cues.removes(message)):
-            return page_body(work, path)
-        if is_whole and cues.removes(message):
-            return WriteFile(path)
-        if path.endswith(".css"):
-            return (
-                WriteFile(path)
-                if is_whole and cues.has_several_demands(message)
-                else await self._rule(path)
-            )
+        is_whole, to_go = work.context.shown[path].whole, cues.what_is_to_go(message)
         kind = cues.kind_of_new_routine(message)
         if kind and path.endswith(PYTHON + JAVASCRIPT):
             return await self._routine(path, kind)
+        if is_whole and path.endswith(HTML) and (to_go or cues.adds(message)):
+            return page_body(work, path)
+        names = (name_of(part.label) for part in parts_in_view(work, path))
+        if is_whole and any(is_named_in(to_go, name) for name in names):
+            return WriteFile(path)
+        if path.endswith(".css"):
+            is_several = is_whole and cues.has_several_demands(message)
+            return WriteFile(path) if is_several else await self._rule(path)
         return None
 
     async def _ask(self, template: str, field: str | None, **values: object) -> str:

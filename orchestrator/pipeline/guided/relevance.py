@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from orchestrator.index.symbols import Symbol
 from orchestrator.index.words import STOP_WORDS, stem
 from orchestrator.pipeline.guided.parts import Part, name_of
 from orchestrator.pipeline.work import Work
@@ -12,6 +13,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)?")
 # Words of the asking itself, which point at nothing in the code.
 _ASKING = frozenset(map(stem, "add change fix make new return set get show update use".split()))  # noqa: SIM905
 MOST_HINTS = 3
+FILES_LOOKED_IN = 5
 
 
 def terms_in(text: str) -> set[str]:
@@ -49,3 +51,14 @@ def ready_made(work: Work, path: str) -> list[str]:
         if symbol.kind == "function" and symbol.parent is None and symbol.name not in text
         if is_named_in(work.message, symbol.name)
     ][:MOST_HINTS]
+
+
+def related_functions(work: Work) -> list[Symbol]:
+    """Top-level functions of the best-ranked files that share a word with the request."""
+    files, wanted = work.index.files(), terms_in(work.message)
+    return [
+        symbol
+        for ranked in work.index.rank(work.message, FILES_LOOKED_IN)
+        for symbol in files[ranked.path].symbols
+        if symbol.kind == "function" and symbol.parent is None and terms_in(symbol.name) & wanted
+    ]

@@ -11,6 +11,7 @@ from orchestrator.index.imports.references import HTML
 from orchestrator.models.protocol import Prompt, Text, Thinking
 from orchestrator.models.tokens import estimate_tokens
 from orchestrator.pipeline import prompts
+from orchestrator.pipeline.guided import cues
 from orchestrator.pipeline.guided.relevance import ready_made
 from orchestrator.pipeline.guided.shadows import unshadowed
 from orchestrator.pipeline.guided.slots import slot_for
@@ -48,8 +49,10 @@ class Scribe:
         asked = self.talk.asking(task, step.path)
         limit = estimate_tokens("\n".join(lines[slot.start : slot.end])) + ROOM_TO_GROW_A_PART
         opening = prompts.opening(step.path)
+        keeps_header = slot.header and not cues.may_change_signature(self.work.message)
+        prefill = opening + (slot.header if keeps_header else slot.opening)
         reply, is_whole = await self._stream(
-            step.path, asked, opening + slot.opening, limit, lambda text: slot.code_in(text)[1]
+            step.path, asked, prefill, limit, lambda text: slot.code_in(text)[1]
         )
         code, _ = slot.code_in(reply)
         self.talk.keep(asked, opening + "\n".join([*code, "```"]))
@@ -72,7 +75,7 @@ class Scribe:
         )
         asked = self.talk.asking(task, path)
         prefill = prompts.opening(path, current)
-        prefill += prompts.render("page_opening") if is_first_page else ""
+        prefill += prompts.render("page_opening") if is_first_page else step.opening
         limit = estimate_tokens(current) + ROOM_TO_GROW_A_FILE
         reply, is_whole = await self._stream(
             path, asked, prefill, limit, lambda text: "```" in text[-12:] and _is_closed(path, text)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from orchestrator.index.imports.references import JAVASCRIPT, PYTHON
-from orchestrator.pipeline.guided.parts import end_of_block, indentation, opening_of, parts_of
+from orchestrator.pipeline.guided.parts import Part, end_of_block, indentation, opening_of, parts_of
 from orchestrator.pipeline.guided.steps import AddPart, RewritePart
 
+_HEADER = re.compile(r"(?!if|for|while|switch|with|class|@)[\w ]+\([^=]*\)[^=]*[:{]")
 _FENCE_LINE = re.compile(r"^```.*$", re.M)
 
 
@@ -18,6 +19,8 @@ class Slot:
     opening: str
     gap: int = 0
     """Blank lines that part a new definition from the one before it."""
+    header: str = ""
+    """A function's whole first line. Given as the opening, it keeps the callers working."""
 
     def code_in(self, reply: str) -> tuple[list[str], bool]:
         """The part's lines in a reply so far, and whether the reply has gone past them.
@@ -38,13 +41,18 @@ class Slot:
         )
 
 
+def _slot_of(part: Part, first_line: str) -> Slot:
+    header = first_line + "\n" if _HEADER.fullmatch(first_line.strip()) else ""
+    return Slot(part.start, part.end, opening_of(first_line), header=header)
+
+
 def slot_for(step: RewritePart | AddPart, lines: Sequence[str]) -> Slot | None:
     """None if an earlier step has taken the part away."""
     parts = parts_of(lines)
     label = step.label if isinstance(step, RewritePart) else step.container
     part = next((part for part in parts if part.label == label), None)
     if isinstance(step, RewritePart):
-        return Slot(part.start, part.end, opening_of(lines[part.start])) if part else None
+        return _slot_of(part, lines[part.start]) if part else None
     is_python = step.path.endswith(PYTHON)
     if part:
         members = [line for line in lines[part.start + 1 : part.end] if line.strip(" \t{}")]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 class WriteFile:
     path: str
     note: str = ""
+    opening: str = ""
 
     def __str__(self) -> str:
         return f"Write {self.path}"

@@ -8,7 +8,8 @@ from orchestrator.index.symbols import Symbol
 from orchestrator.pipeline import prompts
 from orchestrator.pipeline.choice import earlier_exchanges
 from orchestrator.pipeline.context import ShownFile
-from orchestrator.pipeline.guided.relevance import terms_in
+from orchestrator.pipeline.guided import cues
+from orchestrator.pipeline.guided.relevance import related_functions, terms_in
 from orchestrator.pipeline.snapshot import text_of
 from orchestrator.pipeline.work import Work
 
@@ -47,6 +48,8 @@ class Talk:
     def _opening(self, task: str, paths: Sequence[str]) -> list[Message]:
         work, files = self._work, self._files(paths)
         imported = [other for path in paths for other in work.index.imports_of(path)]
+        if cues.kind_of_new_file(work.message):
+            imported += [symbol.module for symbol in related_functions(work)]
         shown, wanted = "\n".join(file.text for file in files), terms_in(work.message)
 
         def matters(symbol: Symbol) -> bool:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from orchestrator.index.imports.references import HTML, JAVASCRIPT, PYTHON
-from orchestrator.pipeline.guided.parts import end_of_block, indentation
+from orchestrator.pipeline.guided.parts import end_of_block, indentation, parts_of
 from orchestrator.pipeline.guided.steps import Splice
 
 _IMPORT = re.compile(r"import\b(?!\s*[(.])|from \S+ import\b")
@@ -45,6 +45,19 @@ def importing(path: str, lines: Sequence[str], name: str, source: str) -> Splice
         if match := re.match(existing, line):
             return Splice(path, at, at + 1, f"{match[1]}, {name}{match[2]}")
     return _after_imports(path, lines, statement)
+
+
+def placing(path: str, lines: Sequence[str], tag: str, end: str) -> Splice | None:
+    """Put an element at the top of a page's body, or at the bottom but above its scripts."""
+    body = next((part for part in parts_of(lines) if part.label.startswith("<body")), None)
+    if body is None or body.end - body.start < 3:
+        return None
+    at = body.start + 1 if end == "top" else body.end - 1
+    for part in reversed(parts_of(lines)):
+        is_last = at > body.start + 1 and not "".join(lines[part.end : at]).strip()
+        if part.label.startswith("<script") and part.end <= at and is_last:
+            at = part.start
+    return Splice(path, at, at, f"{indentation(lines[body.start + 1])}<{tag}></{tag}>")
 
 
 def importing_standard(path: str, lines: Sequence[str], module: str) -> Splice:

@@ -9,11 +9,12 @@ from orchestrator.core.findings import Finding
 from orchestrator.pipeline.choice import shortlist
 from orchestrator.pipeline.context import Choice
 from orchestrator.pipeline.guided import cues
-from orchestrator.pipeline.guided.follow_ups import follow_up, step_at, unasked_losses
+from orchestrator.pipeline.guided.follow_ups import follow_up, step_at
 from orchestrator.pipeline.guided.locating import parts_in_view
 from orchestrator.pipeline.guided.planning import Planner
 from orchestrator.pipeline.guided.rename import rename
 from orchestrator.pipeline.guided.scribe import Scribe
+from orchestrator.pipeline.guided.slips import slips
 from orchestrator.pipeline.guided.steps import RenameSymbol, Splice, Step, WriteFile
 from orchestrator.pipeline.guided.talk import Talk
 from orchestrator.pipeline.work import Work
@@ -59,10 +60,11 @@ class Guided:
             if waiting or not work.draft.changes:
                 continue
             findings = (await work.check(static_only=True)).findings
-            further = (follow_up(work, finding) for finding in findings)
+            accidents = slips(work, findings)
+            further = (follow_up(work, finding) for finding in (*findings, *accidents))
             step = next((step for step in further if step and step not in taken), None)
             if step is None or len(taken) >= len(steps) + MOST_FOLLOW_UPS:
-                return unasked_losses(work, findings)
+                return accidents
             waiting.append(step)
             taken.append(step)
         return []

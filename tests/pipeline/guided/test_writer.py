@@ -1,12 +1,11 @@
 """Guided runs. A scripted reply holds its prefill, and the server sends what follows it."""
 
-import json
 from dataclasses import replace
 
 import pytest
 
 from tests.support.replies import run_script, schema_of, text_sent
-from tests.support.runs import all_details, codes_of, tree_of, weights_in
+from tests.support.runs import codes_of, tree_of, weights_in
 from tests.support.scripted import Reply
 from tests.support.service import details_of, phases, running_service, status_of
 
@@ -57,7 +56,7 @@ def test_only_the_chosen_part_changes_whatever_else_the_model_writes(service, mo
     assert (shop / "sums.py").read_bytes() == saved.replace(b"sum(items)", b"sum(items, 1)")
     assert details_of(frames, "plan")["steps"] == ["Change `def total(items)` in sums.py"]
     locating, writing = model.requests
-    assert writing["messages"][-1]["content"] == "```py\ndef total"
+    assert writing["messages"][-1]["content"] == "```py\ndef total(items):\n"
     assert text_sent(writing).startswith(text_sent(locating).rpartition("\n")[0])
 
 
@@ -129,20 +128,27 @@ def test_missing_names_are_imported_or_written(service, model, shop):
     assert details_of(frames)["metrics"]["attempts"] == 1
 
 
-def test_a_new_component_is_loaded_and_placed(service, model):
+NOTE = """class SiteNote extends HTMLElement {
+  connectedCallback() {}
+}
+customElements.define("site-note", SiteNote);"""
+
+
+@pytest.mark.parametrize(
+    ("place", "next_line"),
+    [("at the top", "<h1>"), ("", "<script"), ("below the form", "<weight-list>")],
+)
+def test_a_new_component_is_loaded_and_placed(service, model, place, next_line):
     root = weights_in(service)
     page = (root / "index.html").read_text()
-    body = page[page.index("  <body>") : page.index("\n</html>")]
-    model.script(
-        json.dumps({"path": "src/components/site-note.js"}),
-        code("js", 'customElements.define("site-note", class extends HTMLElement {});'),
-        code("html", body.replace("<h1>", "<site-note></site-note><h1>")),
-    )
-    frames = service.run("tracker", "Add a site-note component")
+    expected = page.replace(next_line, f"<site-note></site-note>\n    {next_line}")
+    body = expected[expected.index("  <body>") : expected.index("\n</html>")]
+    model.script(code("js", NOTE), code("html", body))
+    frames = service.run("tracker", f"Create a new SiteNote component, {place}")
 
     assert (root / "src/app.js").read_text().endswith('import "./components/site-note.js";\n')
-    assert "<site-note>" in (root / "index.html").read_text()
-    assert all_details(frames, "loading_files")[-1]["filesRequested"] == ["index.html"]
+    assert (root / "index.html").read_text() == expected
+    assert len(model.requests) == (2 if "form" in place else 1)
     assert codes_of(frames) == []
 
 
@@ -189,6 +195,28 @@ def test_an_unchanged_part_is_asked_for_differently_and_nothing_may_be_lost(serv
     assert tree_of(shop) == before
 
 
+def test_what_the_request_names_may_go(service, model, shop):
+    model.script(code("py", SUMS.partition("\n\n\ndef taxed")[0]))
+    service.run("shop", "Remove the taxed function from sums.py")
+    assert "taxed" not in (shop / "sums.py").read_text()
+
+
+def test_members_that_were_invented_are_then_made(service, model, shop):
+    model.script(
+        code("py", "    def put(self, item):\n        self.log.append(self.tidy(item))"),
+        code("py", "    def __init__(self):\n        self.items, self.log = [], []"),
+        code("py", "    def tidy(self, item):\n        return item"),
+    )
+    frames = service.run("shop", "Add a put() method to box.py")
+
+    assert (status_of(frames), len(model.requests)) == ("applied", 3)
+    made = {}
+    exec((shop / "box.py").read_text(), made)
+    box = made["Box"]()
+    box.put(1)
+    assert box.log == [1]
+
+
 def test_a_page_may_not_lose_its_elements(service, model):
     root = weights_in(service)
     model.responder = run_script(code("html", "  <body>\n    <p>Hello</p>\n  </body>"))
@@ -199,9 +227,7 @@ def test_a_page_may_not_lose_its_elements(service, model):
 
 def test_an_echo_of_the_prompt_is_stopped(service, model, shop):
     def echo(request):
-        text = "(items):\n    # " + request["messages"][-2]["content"][-80:].replace(
-            "\n", "\n    # "
-        )
+        text = "    # " + request["messages"][-2]["content"][-80:].replace("\n", "\n    # ")
         return TOTAL if schema_of(request) else Reply(text + "\n    more", pause_at=len(text) + 2)
 
     model.responder = echo
