@@ -34,7 +34,7 @@ SEARCHES = ("QuerySet filter", "model", "admin form save", "get")
 
 
 def run(command, **options):
-    """Seconds, and peak memory in MB."""
+    """Seconds, and the peak memory in MB of the largest process."""
     start = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, **options)
     _, status, usage = os.wait4(process.pid, 0)
@@ -73,7 +73,13 @@ def cold(django, scratch, arguments):
             "OPENAI_API_KEY": "unused",
         }
         command = [arguments.aider, "--show-repo-map", "--model", "gpt-4o", *options.split()]
-        theirs, _ = run(command, cwd=folder, env=environment, stdin=subprocess.DEVNULL)
+        theirs, _ = run(
+            command,
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
         print(f"aider: {theirs:.2f} s, {theirs / seconds:.1f} times as long")
 
 

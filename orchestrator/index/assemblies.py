@@ -21,7 +21,7 @@ _ACCESSORS = ("get_", "set_", "add_", "remove_", "raise_")
 def assembly_symbols(path: str, data: bytes) -> list[Symbol]:
     """Empty for a native library or a damaged one."""
     try:
-        image = dnfile.dnPE(data=data, fast_load=True)
+        image: Any = dnfile.dnPE(data=data, fast_load=True)  # type: ignore[no-untyped-call]
         image.parse_data_directories([_CLR_DIRECTORY])
         return list(_Assembly(path, image.net.mdtables).symbols()) if image.net else []
     except Exception as error:  # dnfile lets errors of any type out when metadata is damaged.

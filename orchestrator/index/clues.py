@@ -14,7 +14,6 @@ PASTED_WEIGHT = 0.3
 INDIRECT_WEIGHT = 0.5
 """For a part of a name, two words joined, a synonym, or a word that fits any request."""
 _MAX_CHARS = 20_000
-_MAX_TERMS = 150
 
 # These say what to do, not where.
 _WEAK = """add allow better broken bug change chore correct correctly ensure error feat feature fix
@@ -84,13 +83,14 @@ class Clues:
 
 def read_clues(request: str) -> Clues:
     request = request.strip()[:_MAX_CHARS]
-    title, _, body = request.partition("\n")
     python_frames = [quoted or bare for quoted, bare in _PYTHON_FRAME.findall(request)]
-    prose = _OTHER_FRAME.sub("", _PYTHON_FRAME.sub("", request))
+    # As words, a frame's path would only be noise. The brackets keep its line marked as pasted.
+    prose = _OTHER_FRAME.sub("()", _PYTHON_FRAME.sub("()", request))
+    title, _, body = prose.partition("\n")
     phrases = [text for text in _QUOTED.findall(prose) if " " in text or not body]
     return Clues(
         terms=_weigh_terms(title, body),
-        names=dict.fromkeys(_names(body), 1.0) | dict.fromkeys(_names(title), 2.0),
+        names=_weigh_names(title, body),
         locations=list(dict.fromkeys(_LOCATION.findall(prose))),
         frames=[*reversed(python_frames), *_OTHER_FRAME.findall(request)],
         phrases=list(dict.fromkeys(phrases + _MESSAGE.findall(request))),
@@ -100,15 +100,22 @@ def read_clues(request: str) -> Clues:
     )
 
 
-def _names(text: str) -> list[str]:
-    return _CODE_NAME.findall(text) + _CAPITALISED.findall(text)
+def _line_weight(line: str) -> float:
+    return PASTED_WEIGHT if _CODE_LINE.search(line) and len(_ENGLISH.findall(line)) < 2 else 1
+
+
+def _weigh_names(title: str, body: str) -> dict[str, float]:
+    names: dict[str, float] = {}
+    for line, weight in [(title, 2), *((line, _line_weight(line)) for line in body.splitlines())]:
+        for name in _CODE_NAME.findall(line) + _CAPITALISED.findall(line):
+            names[name] = max(weight, names.get(name, 0))
+    return names
 
 
 def _weigh_terms(title: str, body: str) -> dict[str, float]:
     counts: dict[str, float] = {}
     for line in body.splitlines():
-        is_pasted = _CODE_LINE.search(line) and len(_ENGLISH.findall(line)) < 2
-        _count(line, PASTED_WEIGHT if is_pasted else 1, counts)
+        _count(line, _line_weight(line), counts)
     weights = {term: min(count, 1) + math.log(max(count, 1)) for term, count in counts.items()}
     for term, count in _count(title, 1, {}).items():
         weights[term] = weights.get(term, 0) + TITLE_WEIGHT * min(count, 1)
@@ -118,14 +125,14 @@ def _weigh_terms(title: str, body: str) -> dict[str, float]:
         if weight := weights.get(stem(word)):
             for other in others.split():
                 weights.setdefault(stem(other), weight * INDIRECT_WEIGHT)
-    return dict(sorted(weights.items(), key=lambda item: (-item[1], item[0]))[:_MAX_TERMS])
+    return dict(sorted(weights.items()))
 
 
 def _count(line: str, weight: float, counts: dict[str, float]) -> dict[str, float]:
     """Neighbouring words are also joined, since "date picker" is `DatePicker` in code."""
     for word, following in pairwise([*WORD.findall(line), ""]):
         if word.lower() not in STOP_WORDS:
-            terms = dict.fromkeys(terms_of(word), weight * INDIRECT_WEIGHT)
+            terms = {part: weight * INDIRECT_WEIGHT for part in terms_of(word) if len(part) > 2}
             terms[whole_term(word + following)] = weight * INDIRECT_WEIGHT
             terms[whole_term(word)] = weight
             for term, worth in terms.items():

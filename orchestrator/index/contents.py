@@ -1,7 +1,7 @@
 """The indexed files at one moment. Never changed, so a query needs no lock."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import chain
@@ -34,6 +34,11 @@ class Contents:
         lengths = [file.length for path, file in self.files.items() if role_of(path) is Role.CODE]
         lengths = lengths or [file.length for file in self.files.values()]
         return (sum(lengths) + 1) / (len(lengths) + 1)
+
+    @cached_property
+    def holders(self) -> Mapping[str, int]:
+        """How many files have each term in their text."""
+        return Counter(chain.from_iterable(file.words for file in self.files.values()))
 
     def imports_of(self, path: str) -> list[str]:
         return [target for target in self._targets_of(path) if target in self.files]

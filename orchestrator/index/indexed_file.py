@@ -55,7 +55,7 @@ class IndexedFile:
 
     @cached_property
     def defined(self) -> frozenset[str]:
-        return frozenset(symbol.name for symbol in self.symbols)
+        return frozenset(s.name for s in self.symbols if s.kind not in ("field", "variable"))
 
     @cached_property
     def only_declares(self) -> bool:
@@ -68,7 +68,7 @@ class IndexedFile:
         """The terms of the file's own name. An index file goes by its folder's."""
         folder, name = split(self.path)
         stem = name.rsplit(".", 1)[0] or name
-        if stem in ("index", "__init__", "mod", "main", "page", "+page", "route"):
+        if stem in ("index", "__init__", "mod", "page", "+page", "route"):
             stem += " " + split(folder)[1]
         return count_terms(stem.replace("-", "_"))
 

@@ -2,13 +2,13 @@
 
 import logging
 import time
-from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping
 from importlib.util import find_spec
 
 from orchestrator.index.cache import Cache, Entry
 from orchestrator.index.contents import Contents
-from orchestrator.index.indexed_file import IndexedFile, index_file
+from orchestrator.index.indexed_file import IndexedFile
+from orchestrator.index.reading import read_files
 from orchestrator.index.roles import is_assembly, is_left_out
 from orchestrator.index.watcher import Watcher, watch
 from orchestrator.workspace.scan import FileStat
@@ -20,10 +20,7 @@ logger = logging.getLogger(__name__)
 MAX_TEXT_BYTES = 4 * 2**20
 MAX_ASSEMBLY_BYTES = 64 * 2**20
 WATCH_FROM_FILES = 500
-_THREADS_FROM_FILES = 100
 _SECOND = 10**9
-
-_Reader = Callable[[str, bytes], IndexedFile | None]
 
 
 class Indexer:
@@ -59,7 +56,7 @@ class Indexer:
             if paths and not find_spec("dnfile"):
                 logger.warning("To search .NET assemblies, install codegen-orchestrator[dotnet].")
                 paths = []
-            self._assemblies = list(self._read(paths, self._scanned, _index_assembly).values())
+            self._assemblies = list(self._read(paths, self._scanned).values())
         return self._assemblies
 
     def _update(self, scanned: Mapping[str, FileStat]) -> None:
@@ -73,32 +70,21 @@ class Indexer:
             )
             self._entries = {p: entry for p, entry in self._entries.items() if p in scanned}
         paths = [path for path in self._wanted if scanned[path].size <= MAX_TEXT_BYTES]
-        self._contents = Contents(self._workspace, self._read(paths, scanned, index_file))
+        self._contents = Contents(self._workspace, self._read(paths, scanned))
         self._scanned, self._assemblies = scanned, None
 
-    def _read(
-        self, paths: list[str], scanned: Mapping[str, FileStat], reader: _Reader
-    ) -> dict[str, IndexedFile]:
-        def read(path: str) -> Entry:
-            stamp = tuple(scanned[path]) if _has_settled(scanned[path]) else ()
-            try:
-                # The scan has just vouched for the path, so it is not checked again.
-                data = (self._workspace.root / path).read_bytes()
-            except OSError as error:
-                logger.debug("%s is left out of the index: %s", path, error)
-                return Entry((), None)
-            return Entry(stamp, reader(path, data))
-
+    def _read(self, paths: list[str], scanned: Mapping[str, FileStat]) -> dict[str, IndexedFile]:
         entries = self._entries
-        stale = [p for p in paths if p not in entries or entries[p].stamp != tuple(scanned[p])]
-        if len(stale) < _THREADS_FROM_FILES:
-            entries.update(zip(stale, map(read, stale), strict=True))
-        else:
-            # Only parsing runs outside the interpreter's lock, which leaves work for two threads.
-            with ThreadPoolExecutor(2) as pool:
-                entries.update(zip(stale, pool.map(read, stale), strict=True))
-        if stale:
-            self._cache.save(stale, entries)
+        stamps = {
+            path: tuple(scanned[path]) if _has_settled(scanned[path]) else ()
+            for path in paths
+            if path not in entries or entries[path].stamp != scanned[path]
+        }
+        if stamps:
+            files = read_files(self._workspace.root, list(stamps))
+            for path, stamp in stamps.items():
+                entries[path] = Entry(stamp, files[path]) if path in files else Entry((), None)
+            self._cache.save(stamps, entries)
         return {path: file for path in paths if (file := entries[path].file)}
 
 
@@ -106,10 +92,3 @@ def _has_settled(status: FileStat) -> bool:
     """A second edit within one tick of the file system's clock would leave the same status."""
     tick = _SECOND // 20 if status.mtime_ns % _SECOND else 2 * _SECOND
     return abs(time.time_ns() - status.mtime_ns) > tick
-
-
-def _index_assembly(path: str, data: bytes) -> IndexedFile | None:
-    from orchestrator.index.assemblies import assembly_symbols
-
-    symbols = assembly_symbols(path, data)
-    return IndexedFile(path, len(data), symbols=tuple(symbols)) if symbols else None

@@ -73,13 +73,12 @@ class ProjectIndex:
             if terms <= file.words.keys() and pattern.search(contents.text(path))
         ]
 
-    def snapshot(self, module: str | None = None) -> dict[str, Any]:
-        """Every module with its symbols, or just one, ready to be written as JSON."""
+    def snapshot(self) -> dict[str, Any]:
+        """Every module with its symbols, ready to be written as JSON."""
         return {
             "modules": [
                 {"path": file.path, "lines": file.lines, "symbols": to_wire(file.symbols)}
                 for file in self.modules()
-                if module in (None, file.path)
             ]
         }
 

@@ -14,11 +14,11 @@ from orchestrator.index.text_scores import text_scores
 from orchestrator.index.words import WORD, whole_term
 
 # What evidence is worth, against the best text score.
-DEFINITION_BONUS = 0.1
+DEFINITION_BONUS = 0.15
 MODULE_BONUS = 0.4
 FILE_BONUS = 1.0
 FRAME_BONUS = 0.5
-PHRASE_BONUS = 0.5
+PHRASE_BONUS = 0.3
 NEIGHBOUR_BONUS = 0.03
 # A role's prior, and the one when a request asks for that role.
 PRIORS = {
@@ -32,6 +32,8 @@ PRIORS = {
     Role.GENERATED: (0.2, 0.2),
 }
 NO_LOGIC_PRIOR = 0.8
+SIZE_EFFECT = 0.05
+_USUAL_BYTES = 10_000
 _LEADERS = 5
 _MAX_PHRASES = 8
 _PHRASE_CANDIDATES = 10
@@ -77,7 +79,10 @@ def rank(contents: Contents, request: str, limit: int) -> list[Ranked]:
 
 def _prior(file: IndexedFile, clues: Clues) -> float:
     role = role_of(file.path)
-    prior = PRIORS[role][role in clues.roles]
+    # Larger files are changed more often, so length is held against them less than in prose.
+    prior: float = (
+        PRIORS[role][role in clues.roles] * ((file.size + 200) / _USUAL_BYTES) ** SIZE_EFFECT
+    )
     return prior * NO_LOGIC_PRIOR if role is Role.CODE and file.only_declares else prior
 
 

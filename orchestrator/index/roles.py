@@ -49,7 +49,7 @@ class Role(Enum):
     SETTINGS = (r"\.(jsonc?|ya?ml|toml|ini|cfg|xml|d\.ts|pyi)$", r"/\.")
     STYLE = (r"\.(p?css|s[ac]ss|less|styl)$",)
     MARKUP = (r"\.(html?|hbs|ejs|jinja2?|njk|pug)$",)
-    CODE = ()
+    CODE = ("/",)
 
 
 _PATTERNS = [(re.compile(pattern), role) for role in Role for pattern in role.value]
@@ -58,7 +58,7 @@ _PATTERNS = [(re.compile(pattern), role) for role in Role for pattern in role.va
 @lru_cache(maxsize=2**16)
 def role_of(path: str) -> Role:
     path = "/" + path.lower()
-    return next((role for pattern, role in _PATTERNS if pattern.search(path)), Role.CODE)
+    return next(role for pattern, role in _PATTERNS if pattern.search(path))
 
 
 def is_assembly(path: str) -> bool:

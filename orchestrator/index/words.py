@@ -11,6 +11,7 @@ from Stemmer import Stemmer
 
 WORD = re.compile(r"[^\W\d]\w+")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
+_PUNCTUATION = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
 _LONGEST_WORD = 60
 _BRITISH = re.compile(r"our(?<=\w{6})(?=s?$|ed|ing|ite|ful)|is(?<=\w{6})(?=e[dsr]?$|ing$|ation)")
 _SAME = {"grey": "gray", "centre": "center", "centred": "center", "dialogue": "dialog"}
@@ -47,7 +48,6 @@ def whole_term(identifier: str) -> str:
     return stem(identifier.replace("_", "")[:_LONGEST_WORD])
 
 
-@lru_cache(maxsize=2**17)
 def terms_of(identifier: str) -> tuple[str, ...]:
     """The whole of an identifier, its parts, and each two neighbouring parts."""
     parts = _PART.findall(identifier) if len(identifier) <= _LONGEST_WORD else []
@@ -57,9 +57,15 @@ def terms_of(identifier: str) -> tuple[str, ...]:
     return tuple({whole_term(identifier), *map(stem, pieces)})
 
 
+@lru_cache(maxsize=2**17)
+def _terms_in(piece: bytes) -> tuple[str, ...]:
+    return tuple(term for word in WORD.findall(piece.decode()) for term in terms_of(word))
+
+
 def count_terms(text: str) -> dict[str, int]:
     counts: dict[str, int] = {}
-    for identifier, count in Counter(WORD.findall(text)).items():
-        for term in terms_of(identifier):
+    # Splitting at ASCII punctuation first is several times quicker than a regex over it all.
+    for piece, count in Counter(text.encode().translate(_PUNCTUATION).split()).items():
+        for term in _terms_in(piece):
             counts[term] = counts.get(term, 0) + count
     return counts

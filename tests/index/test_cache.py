@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from orchestrator.index import cache, indexer
+from orchestrator.index import cache, reading
 from tests.support.indexed import index_of, write
 
 FILES = {"a.py": "import b\ndef first(): ...", "b.py": "class Second: ...", "c.dat": b"\0"}
@@ -12,9 +12,9 @@ LOG = f".orchestrator/{cache.FILE_NAME}"
 @pytest.fixture
 def reads(monkeypatch):
     """The paths that have been parsed."""
-    paths, index_file = [], indexer.index_file
+    paths, index_file = [], reading.index_file
     monkeypatch.setattr(
-        indexer, "index_file", lambda p, data: paths.append(p) or index_file(p, data)
+        reading, "index_file", lambda p, data: paths.append(p) or index_file(p, data)
     )
     return paths
 

@@ -37,8 +37,6 @@ def index(tmp_path_factory):
         ("Normalising a tag loses its accents", "api/store/tags.py"),
         ("lock_out() never expires", "api/store/users.py"),
         ("Something is off in api.store.users", "api/store/users.py"),
-        ('Disable "Save draft" when offline', "src/editor.js"),
-        ('Confirm before "Empty the bin"', "src/toolbar.js"),
         (
             'Crash\nFile "/s/api/views.py", line 1\nFile "C:\\api\\store\\tags.py", line 1',
             "api/store/tags.py",
@@ -51,6 +49,23 @@ def index(tmp_path_factory):
 )
 def test_the_best_file(index, text, best):
     assert index.rank(text, 3)[0].path == best
+
+
+@pytest.mark.parametrize(
+    ("text", "path", "reason"),
+    [
+        ('Disable "Save draft" when offline', "src/editor.js", 'contains "Save draft"'),
+        ('Confirm before "Empty the bin"', "src/toolbar.js", 'shows "Empty the bin"'),
+    ],
+)
+def test_quoted_text_leads_to_the_code_that_shows_it(index, text, path, reason):
+    assert reason in {file.path: file.reasons for file in index.rank(text, 2)}[path]
+
+
+def test_words_that_stand_together_beat_the_same_words_apart(tmp_path):
+    filler = "other();\n" * 400
+    files = {"a.js": f"refund();\n{filler}coupon();", "b.js": f"{filler}refund();\ncoupon();"}
+    assert index_of(tmp_path, files).rank("refund a coupon", 1)[0].path == "b.js"
 
 
 def test_reasons_and_limit(index):

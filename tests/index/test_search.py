@@ -92,4 +92,3 @@ def test_the_snapshot_is_json(index):
             "parent": None,
         }
     ]
-    assert index.snapshot("tools.py") == {"modules": [modules[2]]}

@@ -30,7 +30,7 @@ def summaries(index):
 
 def test_an_unchanged_project_is_not_scanned(root, monkeypatch):
     index = watched(root)
-    monkeypatch.delattr(Workspace, "scan")
+    monkeypatch.setattr(Workspace, "scan", lambda *_: pytest.fail("scanned"))
     assert summaries(index) == {"src/a.py": "one"}
 
 

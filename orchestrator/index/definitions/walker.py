@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -78,8 +79,7 @@ def named(kind: str, *, members: bool = False, body: str = "body") -> Rule:
     return rule
 
 
-@dataclass(frozen=True, slots=True)
-class _Scope:
+class _Scope(NamedTuple):
     kind: str = "namespace"
     full_name: str = ""
 
@@ -96,7 +96,9 @@ class Walker:
     def symbols(self, root: Node) -> list[Symbol]:
         return list(self._walk(root.named_children, _Scope(), 0))
 
-    def _walk(self, nodes: Iterable[Node], scope: _Scope, depth: int) -> Iterator[Symbol]:
+    def _walk(
+        self, nodes: Iterable[Node], scope: _Scope, depth: int, wrapper: Node | None = None
+    ) -> Iterator[Symbol]:
         if depth > _MAX_DEPTH:
             return
         rules = self._rules
@@ -107,13 +109,16 @@ class Walker:
                     if found.kind == "namespace" and found.members is None:
                         scope = scope.enter(found.kind, found.name)
                     else:
-                        yield from self._define(found, scope, depth)
-            elif (
-                node_type in rules.containers or node_type in rules.wrappers or node_type == "ERROR"
-            ):
+                        whole = wrapper if wrapper and found.node is node else found.node
+                        yield from self._define(found, whole, scope, depth)
+            elif node_type in rules.wrappers:
+                yield from self._walk(node.named_children, scope, depth + 1, wrapper or node)
+            elif node_type in rules.containers or node_type == "ERROR":
                 yield from self._walk(node.named_children, scope, depth + 1)
 
-    def _define(self, found: Definition, scope: _Scope, depth: int) -> Iterator[Symbol]:
+    def _define(
+        self, found: Definition, whole: Node, scope: _Scope, depth: int
+    ) -> Iterator[Symbol]:
         if found.owner:
             scope = scope.enter("impl", found.owner)
         is_local = scope.kind in ROUTINE_KINDS and found.kind in ("constant", "variable")
@@ -121,14 +126,11 @@ class Walker:
             return
         inner = scope.enter(found.kind, found.name) if found.name else scope
         if found.name and found.kind not in ("namespace", "impl"):
-            yield self._symbol(found, scope, inner.full_name)
+            yield self._symbol(found, whole, scope, inner.full_name)
         if found.members:
             yield from self._walk(found.members, inner, depth + 1)
 
-    def _symbol(self, found: Definition, scope: _Scope, full_name: str) -> Symbol:
-        whole = found.node
-        while (outer := whole.parent) and outer.type in self._rules.wrappers:
-            whole = outer
+    def _symbol(self, found: Definition, whole: Node, scope: _Scope, full_name: str) -> Symbol:
         first = whole
         while self._rules.prefixes and (before := first.prev_named_sibling):
             if before.type not in self._rules.prefixes:
