@@ -1,15 +1,17 @@
 """Notices a reply that has become a loop, so that it can be stopped."""
 
 PROBE = 120
-SHORTEST_LOOP = 2000
-"""In characters. Real files repeat a line too, as a grid's cells do, but seldom for this long."""
-LOOK_EVERY = 32
+LOOK_EVERY = 16
 
 
 class LoopWatch:
-    def __init__(self, shown: str) -> None:
-        """What repeats in `shown` is the project's own repetition, and no loop."""
+    def __init__(self, shown: str, shortest: int = 2000) -> None:
+        """What repeats in `shown` is the project's own repetition, and no loop.
+
+        Real files repeat a line too, as a grid's cells do, but not for `shortest` characters.
+        """
         self._shown = shown
+        self._shortest = shortest
         self._pieces: list[str] = []
         self.looping = False
 
@@ -23,5 +25,5 @@ class LoopWatch:
         if earlier < 0:
             return False
         period = len(text) - PROBE - earlier
-        tail = text[-max(SHORTEST_LOOP, 3 * period) :]
+        tail = text[-max(self._shortest, 2 * period) :]
         return text[:-period].endswith(tail) and tail not in self._shown

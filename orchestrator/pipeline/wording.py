@@ -12,11 +12,14 @@ _CHANGE_VERBS = (
     "|hide|implement|improve|increase|insert|limit|lower|make|modify|move|prevent|put|raise|reduce"
     "|refactor|reject|remove|rename|reorder|replace|restyle|return|reverse|rewrite|round|set"
     "|simplify|sort|split|style|swap|switch|turn|update|use|validate|wrap|write"
+    r"|give(?! me\b| us\b)|clear (?:it|the)|store|translate|get rid"
+    r"|don'?t (?:accept|allow|show|let)"
     r"|show(?! me\b| us\b).*\b(?:in|on|at|as|next to|instead|too|below|above|under|when)"
 )
 _COMMAND = re.compile(rf"(?:^|[.!:;\n]\s*){_POLITE}(?:{_CHANGE_VERBS})\b", re.I)
 _WISH_OR_FAULT = re.compile(
-    r"\b(?:should(?:n'?t)?|must|needs? to|(?:is|are) broken|does(?:n'?t| not) work)\b", re.I
+    r"\b(?:should(?:n'?t)?|must|ought to|needs? to|(?:is|are) broken|does(?:n'?t| not) work)\b",
+    re.I,
 )
 _ASKING_WORDS = (
     r"what(?! about| if)|wh(?:ere|y|ich|o|ose)|when(?= (?:is|are|was|do|does|did|will|should)\b)"

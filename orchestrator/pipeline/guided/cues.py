@@ -53,7 +53,8 @@ _BESIDE = re.compile(
 _SHOWS = re.compile(r"\b(?:show|display)\b", re.I)
 _ANOTHER_DEMAND = re.compile(
     r"(?:\band|\bthen|;|\n\s*[-*\d.]+)\s+(?:also )?(?:add|make|change|show|use|call|update|remove"
-    r"|set|put|display|give|let|have|fix)\b|\. also\b|\bboth\b",
+    r"|set|put|display|give|let|have|fix)\b|\. also\b|\bboth\b"
+    r"|^[^,]*, and (?!(?:it|that|the|so)\b)",
     re.I,
 )
 _ADDS = re.compile(r"\b(?:add|insert|append|put|create|include)\b", re.I)

@@ -1,13 +1,14 @@
 """The files of a guided run, when they are evident without a call to choose them."""
 
 import re
+from pathlib import PurePosixPath
 
 from orchestrator.index.imports.references import HTML, JAVASCRIPT, PYTHON
 from orchestrator.pipeline.choice import just_changed, named_files, ranked_files, shortlist
 from orchestrator.pipeline.context import Choice
 from orchestrator.pipeline.guided import cues
 from orchestrator.pipeline.guided.components import new_element
-from orchestrator.pipeline.guided.relevance import is_named_in, related_functions
+from orchestrator.pipeline.guided.relevance import is_named_in, related_functions, terms_in
 from orchestrator.pipeline.guided.rename import rename_steps
 from orchestrator.pipeline.snapshot import text_of
 from orchestrator.pipeline.work import Work
@@ -32,7 +33,7 @@ def evident_choice(work: Work) -> Choice | None:
     if kind := cues.kind_of_new_file(work.message):
         return Choice(_file_to_take_after(work, kind), "ranking")
     contenders, files = _contenders(work), work.index.files()
-    if len(contenders) > 1 and _is_about_a_function_of(work, contenders[0]):
+    if len(contenders) > 1 and _is_singled_out(work, *contenders):
         contenders = contenders[:1]
     size = sum(files[path].size for path in contenders)
     if len(contenders) == 1 or (
@@ -42,13 +43,18 @@ def evident_choice(work: Work) -> Choice | None:
     return None
 
 
-def _is_about_a_function_of(work: Work, path: str) -> bool:
-    """Not so if the function is only to be used somewhere, or is one frame of a stack trace."""
+def _is_singled_out(work: Work, best: str, *others: str) -> bool:
+    """Whether the request speaks of the best file, or of a function in it, by name."""
     message = work.message
-    if cues.shows_something(message) or cues.adds(message) or "\n" in message.strip():
-        return False
-    symbols = work.index.files()[path].symbols
-    return any(s.kind == "function" and is_named_in(message, s.name) for s in symbols)
+    if "\n" in message.strip() or cues.has_several_demands(message):
+        return False  # A stack trace names every file on its way.
+    own, *rivals = (terms_in(PurePosixPath(p).stem) & terms_in(message) for p in (best, *others))
+    if own and all(rival < own for rival in rivals):
+        return True
+    # A function that is to be shown or added somewhere is not the one that changes.
+    is_only_used = cues.shows_something(message) or cues.adds(message)
+    functions = (s.name for s in work.index.files()[best].symbols if s.kind == "function")
+    return not is_only_used and any(is_named_in(message, name) for name in functions)
 
 
 def _file_to_take_after(work: Work, kind: str) -> list[str]:

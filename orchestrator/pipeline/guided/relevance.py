@@ -48,8 +48,8 @@ def ready_made(work: Work, path: str) -> list[str]:
         symbol.signature[symbol.signature.find(symbol.name) :]
         for other in work.index.imports_of(path)
         for symbol in (files[other].symbols if other in files else ())
-        if symbol.kind == "function" and symbol.parent is None and symbol.name not in text
-        if is_named_in(work.message, symbol.name)
+        if symbol.kind == "function" and symbol.parent is None
+        if is_named_in(work.message, symbol.name) and terms_in(symbol.name) - terms_in(text)
     ][:MOST_HINTS]
 
 

@@ -101,7 +101,7 @@ class Scribe:
         work, reasoning = self.work, self.work.job.settings.reasoning
         if not work.calls.model.prefills:
             prefill = ""
-        watch = LoopWatch(asked[1].content)
+        watch = LoopWatch(asked[1].content, shortest=limit // 2)
         written = ""
 
         def reply() -> str:

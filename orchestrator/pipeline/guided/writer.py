@@ -10,8 +10,8 @@ from orchestrator.pipeline.choice import shortlist
 from orchestrator.pipeline.context import Choice
 from orchestrator.pipeline.guided import cues
 from orchestrator.pipeline.guided.follow_ups import follow_up, step_at
-from orchestrator.pipeline.guided.locating import parts_in_view
-from orchestrator.pipeline.guided.planning import Planner
+from orchestrator.pipeline.guided.planning import Planner, parts_in_view
+from orchestrator.pipeline.guided.questions import Questions
 from orchestrator.pipeline.guided.rename import rename
 from orchestrator.pipeline.guided.scribe import Scribe
 from orchestrator.pipeline.guided.slips import slips
@@ -41,7 +41,7 @@ class Guided:
     def __init__(self, work: Work) -> None:
         self._work = work
         self._talk = Talk(work)
-        self._planner = Planner(work, self._talk)
+        self._planner = Planner(work, Questions(work, self._talk))
         self._steps: list[Step] = []
 
     async def plan(self, *, ask_intent: bool) -> Sequence[str]:
@@ -97,10 +97,10 @@ class Guided:
         self._talk.forget()
         if attempt > 2 and any(fault.code == "no_change" for fault in faults):
             ranked = await asyncio.to_thread(shortlist, work)
-            untried = [path for path in ranked if path not in work.context.shown]
-            loaded = await work.load(Choice(untried[:1], "ranking"))
-            if steps := await self._planner.edits(loaded):
-                return steps
+            untried = [path for path in ranked if all(path != s.path for s in self._steps)]
+            await work.load(Choice(untried[:1], "ranking"))
+            if untried and untried[0] in work.context.shown:
+                return await self._planner.edits(untried[0])
         excerpted = {file.path for file in work.context.shown.values() if not file.whole}
         widened = (s if s.path in excerpted else WriteFile(s.path) for s in self._steps)
         return list(dict.fromkeys(widened))

@@ -22,7 +22,7 @@ def taxed(n):
 """
 BOX = "class Box:\n    def __init__(self):\n        self.items = []\n"
 USER = "from sums import total\n\nprint(total([1]))\n"
-TOTAL = '{"change": "total"}'
+TOTAL = '{"part": "total"}'
 
 
 def code(suffix, text):
@@ -91,7 +91,7 @@ def test_a_part_that_the_request_names_needs_no_call_to_find(service, model, sho
 def test_a_function_that_exists_is_pointed_out_and_imported(service, model):
     root = weights_in(service)
     render = "  render() {\n    this.textContent = formatWeight(lowest(loadEntries()));\n  }"
-    model.script('{"change": "render"}', code("js", render))
+    model.script('{"part": "render"}', code("js", render))
     service.run("tracker", "Show the lowest weight in the summary")
 
     assert "Call the existing `lowest(entries)`" in text_sent(model.requests[-1])
