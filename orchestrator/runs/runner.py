@@ -28,6 +28,8 @@ logger = logging.getLogger(__name__)
 HISTORY = 50
 """Earlier runs that a run can look back on."""
 RETRY_SECONDS = 1.0
+HEAD_START_SECONDS = 0.005
+"""For the `start` frame to leave before the run's own threads contend for the interpreter."""
 
 
 @dataclass
@@ -63,6 +65,7 @@ class Runner:
         await self._recorder.aclose()
 
     async def _work(self, run: OpenRun, ahead: Sequence[OpenRun]) -> Complete:
+        await asyncio.sleep(HEAD_START_SECONDS)
         for earlier in ahead:
             await earlier.ended.wait()
         run.queued = False
