@@ -1,6 +1,7 @@
 """How smooth the workbench stays with 5,000 files and a 20,000-token stream.
 
 Reports the gaps between the browser's frames during each action; 17 ms is 60 frames a second.
+The CPU time of the page's own thread is the figure that other programs on the machine affect least.
 """
 
 import os
@@ -40,14 +41,16 @@ SCROLL_THROUGH = """async (element) => {
 
 def long_reply():
     def function(number):
-        return f"export function step{number:04}(value) {{\n  return value + {number:04}e0;\n}}\n"
+        return f"export function step{number:04}(value) {{\n  return value + 1{number:04};\n}}\n"
 
-    count = TOKENS // len(TOKEN.findall(function(0))) * 11 // 10
+    count = TOKENS // len(TOKEN.findall(function(0).rstrip())) + 1
     return file_block("src/steps.js", "".join(map(function, range(count))))
 
 
 @contextmanager
 def measured(page, action):
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
     page.evaluate("window.gaps = []")
     started = time.perf_counter()
     yield
@@ -55,11 +58,18 @@ def measured(page, action):
     seconds = time.perf_counter() - started
     gaps = page.evaluate("gaps")
     typical, slow = statistics.median(gaps), sorted(gaps)[len(gaps) * 95 // 100]
-    print(f"| {action} | {seconds:.2f} s | {typical:.0f} ms | {slow:.0f} ms | {max(gaps):.0f} ms |")
+    metrics = {
+        each["name"]: each["value"] for each in devtools.send("Performance.getMetrics")["metrics"]
+    }
+    devtools.detach()
+    times = [f"{value:.1f} s" for value in (seconds, metrics["TaskDuration"])]
+    frames = [f"{gap:.0f} ms" for gap in (typical, slow, max(gaps))]
+    print("|", " | ".join([action, *times, *frames]), "|")
 
 
 def exercise(page, url):
-    print("| Action | Took | Median frame | 95th percentile | Longest |\n|---|---|---|---|---|")
+    print("| Action | Took | Page's CPU | Median frame | 95th percentile | Longest |")
+    print("|---" * 6 + "|")
     with measured(page, f"Load the page on a tree of {FILES:,} files"):
         page.goto(f"{url}/#/large/files?path=src/module_2500.js")
         page.wait_for_selector("[role=treeitem][aria-selected=true]")
@@ -73,9 +83,9 @@ def exercise(page, url):
     page.locator("#message").fill("Add the steps")
     page.keyboard.press("Enter")
     page.wait_for_selector(".stream:not(:empty)")
-    with measured(page, f"Stream the reply at {TOKENS_A_SECOND:,} tokens a second"):
-        page.wait_for_selector(".run[data-status=applied]")
-    print(f"| ({page.locator('.cost').inner_text()}) |")
+    with measured(page, f"Stream {TOKENS:,} tokens at {TOKENS_A_SECOND:,} a second"):
+        status = page.wait_for_selector(".run[data-status]").get_attribute("data-status")
+    assert status == "applied", page.locator(".outcome").inner_text()
     with measured(page, "Reload, and replay that run"):
         page.reload()
         page.wait_for_selector(".run[data-status=applied]")

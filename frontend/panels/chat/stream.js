@@ -7,6 +7,7 @@ import { highlight, nodesOf } from "../../lib/highlight.js";
 
 const TAIL_CHARACTERS = 2000;
 const TAIL_LINES = 12;
+const REDRAW_MS = 80;
 
 export class Stream {
   root = element("pre", "code stream");
@@ -19,10 +20,10 @@ export class Stream {
     if (!piece) return;
     this.#text += piece;
     this.#tail = (this.#tail + piece).slice(-TAIL_CHARACTERS);
-    this.#drawing ||= requestAnimationFrame(() => {
+    this.#drawing ||= setTimeout(() => {
       this.#drawing = 0;
       this.root.textContent = this.#tail.trim().split("\n").slice(-TAIL_LINES).join("\n");
-    });
+    }, REDRAW_MS);
   }
 
   /**

@@ -19,6 +19,7 @@ let lines = [""];
 /** @type {{lines: string[], pieces: Line[]}} The text as it was last coloured. */
 let coloured = { lines: [], pieces: [] };
 let colouring = 0;
+let drawing = 0;
 let caretLine = 0;
 let tabLeaves = false;
 
@@ -70,9 +71,15 @@ function caretMoved() {
   draw();
 }
 
+/** One key raises several events, which share a single drawing. */
 function draw() {
+  drawing ||= requestAnimationFrame(drawLines);
+}
+
+function drawLines() {
+  drawing = 0;
   const first = Math.floor(box.scrollTop / LINE_HEIGHT);
-  const shown = lines.slice(first, first + Math.ceil(innerHeight / LINE_HEIGHT));
+  const shown = lines.slice(first, first + Math.ceil(box.clientHeight / LINE_HEIGHT) + 1);
   layer.style.top = `${first * LINE_HEIGHT - box.scrollTop}px`;
   layer.style.setProperty("--scrolled", `${box.scrollLeft}px`);
   layer.replaceChildren(...shown.map((text, offset) => lineView(text, first + offset)));
@@ -131,4 +138,5 @@ on(box, "focus", () => (tabLeaves = true));
 on(box, "click", () => (tabLeaves = false));
 on(box, "input", () => textChanged(PAUSE_MS));
 on(box, "scroll", draw);
+new ResizeObserver(draw).observe(box);
 on(box, "selectionchange", caretMoved);

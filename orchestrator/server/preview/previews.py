@@ -160,7 +160,7 @@ class Previews:
 
     def _reach(self) -> str:
         """A frame on another site keeps only a secure cookie, which plain HTTP cannot set."""
-        secure = re.match(r"https:|http://\*\.localhost(:|$)", self._wildcard or "")
+        secure = re.match(r"https:|.*\.localhost(:|$)", self._wildcard or "")
         return "SameSite=None; Secure; Partitioned" if secure else "SameSite=Lax"
 
 
