@@ -77,9 +77,9 @@ class IndexedFile:
         return count_terms(split(self.path)[0].replace("-", "_"))
 
     @cached_property
-    def searchable(self) -> tuple[str, ...]:
-        """Each symbol's full name, for matching in any case."""
-        return tuple(symbol.full_name.casefold() for symbol in self.symbols)
+    def searchable(self) -> str:
+        """Each symbol's full name on a line, for matching in any case."""
+        return "\n".join(symbol.full_name.replace("\n", " ") for symbol in self.symbols).casefold()
 
 
 def decode(data: bytes) -> str:

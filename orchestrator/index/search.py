@@ -47,7 +47,7 @@ def search(
             for position in _matches(file, tokens, exact):
                 value = _closeness(file.symbols[position].name.casefold(), tokens)
                 closeness[position] = closeness.get(position, 0) + value
-        is_aside = role_of(file.path) in (Role.TEST, Role.GENERATED)
+        is_aside = bool(closeness) and role_of(file.path) in (Role.TEST, Role.GENERATED)
         for position, value in closeness.items():
             symbol = file.symbols[position]
             if not types or types.allow(_type_of(symbol)):
@@ -59,7 +59,9 @@ def search(
 
 def _matches(file: IndexedFile, tokens: list[str], exact: bool) -> Iterable[int]:
     """A full name holds the name, so it alone is looked at."""
-    names = file.searchable
+    if not all(map(file.searchable.__contains__, tokens)):
+        return ()
+    names = file.searchable.split("\n")
     positions: Iterable[int] = range(len(names))
     for token in tokens:
         positions = [position for position in positions if token in names[position]]
