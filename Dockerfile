@@ -3,7 +3,7 @@ FROM python:3.11-slim-bookworm
 # Chromium is for the page check. Debian drops old versions of it, so none can be pinned.
 # hadolint ignore=DL3008
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends chromium libgomp1 \
+    && apt-get install -y --no-install-recommends chromium-headless-shell libgomp1 \
     && rm -rf /var/lib/apt/lists/*
 
 WORKDIR /source
@@ -20,7 +20,8 @@ VOLUME /projects
 # Previews share the one published port, each under a name of its own.
 ENV ORCHESTRATOR_HOST=0.0.0.0 \
     ORCHESTRATOR_PROJECTS_DIR=/projects \
-    ORCHESTRATOR_PREVIEW_URL=http://*.localhost:8000
+    ORCHESTRATOR_PUBLIC_URL=http://orchestrator.localhost:8000 \
+    ORCHESTRATOR_PREVIEW_URL=http://*.orchestrator.localhost:8000
 EXPOSE 8000
 ENTRYPOINT ["orchestrator"]
 CMD ["serve"]

@@ -7,9 +7,7 @@ model; those that would write code or an answer return nothing, to keep a pass s
 import argparse
 import asyncio
 import shutil
-import statistics
 import tempfile
-import time
 import tomllib
 from contextlib import aclosing, closing
 from dataclasses import dataclass, replace
@@ -41,6 +39,7 @@ class RoutesOnly:
     """Stands in for both the catalog and its model."""
 
     model: object
+    asked: int = 0
 
     def __getattr__(self, name):
         return getattr(self.model, name)
@@ -49,9 +48,10 @@ class RoutesOnly:
         return self
 
     async def stream(self, prompt):
-        if not {"intent", "kind"} & set((prompt.schema or {}).get("properties", ())):
+        if not {"change", "kind"} & set((prompt.schema or {}).get("properties", ())):
             yield Finished("stop")
             return
+        self.asked += 1
         async with aclosing(self.model.stream(prompt)) as chunks:
             async for chunk in chunks:
                 yield chunk
@@ -89,9 +89,8 @@ class Conversation:
         raise AssertionError(f"Neither an answer nor a plan for {message!r}")
 
 
-async def measure(model_name: str, root: Path, labels: list[str] | None) -> None:
+async def measure(model_name: str, root: Path, labelled: dict[str, list[str]]) -> None:
     settings = Settings(model=model_name, page_check=False)
-    labelled = tomllib.loads(MESSAGES.read_text(encoding="utf-8"))
     rows = []
     async with aclosing(Catalog(settings)) as catalog:
         with closing(Project(root, settings)) as project:
@@ -101,31 +100,32 @@ async def measure(model_name: str, root: Path, labels: list[str] | None) -> None
                     BUTTON_EDIT, request=RunRequest(message), outcome=Complete("answered")
                 )
                 talk.history.append(replace(said, answer=await talk.send(message)))
-            for label in labels or labelled:
+            for label in labelled:
                 for message in labelled[label]:
-                    began = time.perf_counter()
+                    asked = talk.models.asked
                     answer = await talk.send(message)
                     took = answer.layer if answer else "edit"
                     if answer and any(option.mode == "edit" for option in answer.options):
                         took = "asked"
-                    rows.append((label, took, time.perf_counter() - began))
+                    rows.append((label, took, talk.models.asked > asked))
                     if took != label:
                         print(f"{label} -> {took}: {message}", flush=True)
     right = sum(label == took for label, took, _ in rows)
     print(f"Routed rightly: {right} of {len(rows)} ({right / len(rows):.1%})")
     others = [took for label, took, _ in rows if label != "edit"]
     print(f"Taken for edits: {others.count('edit')} of {len(others)} messages that were none")
-    print(f"Median time to a route: {statistics.median(row[2] for row in rows):.2f} s")
+    print(f"Messages that needed the model: {sum(row[2] for row in rows)}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", required=True, help="such as ollama/NAME")
-    parser.add_argument("--only", nargs="+", metavar="LABEL")
+    parser.add_argument("--messages", type=Path, default=MESSAGES)
     options = parser.parse_args()
+    labelled = tomllib.loads(options.messages.read_text(encoding="utf-8"))
     with tempfile.TemporaryDirectory() as scratch:
         root = shutil.copytree(WEIGHTS, Path(scratch, "tracker"))
-        asyncio.run(measure(options.model, root, options.only))
+        asyncio.run(measure(options.model, root, labelled))
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ _KINDS = ("project", "file", "function", "class", "symbol", "version", "run")
 
 async def answer(route: Route, turn: Turn, work: Work) -> Answer:
     match route:
-        case "chat":
+        case "last":
             return await _in_words(turn, work, "answer_from_context", "context")
         case "earlier":
             return await _in_words(turn, work, "answer_from_context", "history")

@@ -56,10 +56,12 @@ async def _with_model(turn: Turn) -> Complete:
             return await change(work, ask_intent=not plainly_asks_for_change(message))
         except NotAChangeError:
             pass
-    kind = await route(work.calls, message, turn.memory.bundle())
-    if kind not in ("edit", None) or not may_change or asks_for_information(message):
-        return turn.say(await answer(kind or "code", turn, work))
-    if kind == "edit" and plainly_asks_a_question(message):
+    kind = await route(work, turn.memory.bundle())
+    is_question = plainly_asks_a_question(message)
+    if kind == "edit" and may_change and is_question and not asks_for_information(message):
         return await change(work, ask_intent=False)
+    # A remark about the project may well be a wish to have it changed.
+    if not may_change or is_question or kind not in ("edit", "project", None):
+        return turn.say(await answer(kind or "project", turn, work))
     options = (Option("Change the code", message, "edit"), Option("Just answer", message, "ask"))
     return turn.say(Answer("Shall I change the code, or just answer?", "context", options))

@@ -3,10 +3,8 @@
 import re
 import threading
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from orchestrator.core.requests import Filters
-from orchestrator.core.wire import to_wire
 from orchestrator.index import excerpts, ranking, search
 from orchestrator.index.contents import Contents
 from orchestrator.index.indexed_file import IndexedFile
@@ -72,18 +70,6 @@ class ProjectIndex:
             for path, file in contents.files.items()
             if terms <= file.words.keys() and pattern.search(contents.text(path))
         ]
-
-    def snapshot(self) -> dict[str, Any]:
-        """Every module with its symbols, ready to be written as JSON."""
-        return {
-            "modules": [
-                {"path": file.path, "lines": file.lines, "symbols": to_wire(file.symbols)}
-                for file in self.modules()
-            ]
-        }
-
-    def outline(self, path: str) -> str:
-        return excerpts.outline(self._symbols(path))
 
     def excerpt(self, path: str, request: str, max_chars: int) -> str:
         text = self._contents().text(path)

@@ -31,7 +31,6 @@ class Writer(Protocol):
 
 async def change(work: Work, *, ask_intent: bool) -> Complete:
     """With `ask_intent`, raises NotAChangeError if the model finds that no change is wanted."""
-    work.job.project.gate.warm()
     if work.is_new_project:
         await work.load(named_files(work))
     else:
@@ -45,6 +44,9 @@ async def change(work: Work, *, ask_intent: bool) -> Complete:
     writer: Writer = Guided(work) if suits_guidance(work) else SinglePass(work)
     steps = await writer.plan(ask_intent=ask_intent)
     work.emit(Plan(tuple(steps)))
+    # Launching a browser takes cores from a local model, and styles alone need none.
+    if not work.context.shown or not all(path.endswith(".css") for path in work.context.shown):
+        work.job.project.gate.warm()
     return await _settle(work, await _write_until_sound(work, writer))
 
 

@@ -17,7 +17,7 @@ FILE_LIMIT = 5
 SHORTLIST, GUIDED_SHORTLIST = 40, 6
 RANKING_FALLBACK, GUIDED_RANKING_FALLBACK = 3, 1
 EXCHANGES_REMEMBERED = 4
-INTENT = one_of(["change", "question"])
+INTENT: Mapping[str, Schema] = {"change": one_of(["yes", "no"])}
 
 
 class NotAChangeError(Exception):
@@ -25,7 +25,7 @@ class NotAChangeError(Exception):
 
 
 def stop_at_question(answer: Mapping[str, object]) -> None:
-    if answer.get("intent") == "question":
+    if answer.get("change") == "no":
         raise NotAChangeError
 
 
@@ -98,7 +98,7 @@ async def choose_files(work: Work, *, ask_intent: bool) -> Choice:
 async def _ask(work: Work, paths: Sequence[str], ask_intent: bool) -> dict[str, object]:
     entries = (_entry(work, path) for path in paths)
     listing = lines_within(entries, work.calls.model.window / 3)
-    fields: dict[str, Schema] = {"intent": INTENT} if ask_intent else {}
+    fields = dict(INTENT) if ask_intent else {}
     if listing:
         fields["files"] = list_of(one_of(paths[: len(listing)]), FILE_LIMIT)
     question = prompts.user(

@@ -12,7 +12,7 @@ from orchestrator.core.findings import Finding, errors_in
 from orchestrator.core.records import Message
 from orchestrator.models.protocol import Prompt, Text, Thinking
 from orchestrator.pipeline import prompts
-from orchestrator.pipeline.calls import Schema, list_of, one_of, record_of, strings_in
+from orchestrator.pipeline.calls import list_of, one_of, record_of, strings_in
 from orchestrator.pipeline.choice import (
     FILE_LIMIT,
     INTENT,
@@ -65,7 +65,7 @@ class SinglePass:
         work = self._work
         self._ranked = await asyncio.to_thread(shortlist, work)
         others = [path for path in self._ranked if path not in work.context.shown]
-        fields: dict[str, Schema] = {"intent": INTENT} if ask_intent else {}
+        fields = dict(INTENT) if ask_intent else {}
         fields["steps"] = list_of({"type": "string"}, MOST_STEPS)
         if others:
             fields["moreFiles"] = list_of(one_of(others), FILE_LIMIT)

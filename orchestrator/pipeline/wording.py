@@ -16,16 +16,23 @@ _CHANGE_VERBS = (
     r"|don'?t (?:accept|allow|show|let)"
     r"|show(?! me\b| us\b).*\b(?:in|on|at|as|next to|instead|too|below|above|under|when)"
 )
-_COMMAND = re.compile(rf"(?:^|[.!:;\n]\s*){_POLITE}(?:{_CHANGE_VERBS})\b", re.I)
+_WISHES = (
+    r"(?:i(?: would|'d) like|(?:i|we) (?:want|need)) (?!to (?:know|understand|see|learn|ask)|help)"
+    r"\w+|it(?: would|'d) be (?:nice|good|great|better)|would you mind(?! expl| tell| descr)"
+    r"|(?:can|could) (?:the|this|that|it|they) (?:\w+ ){0,3}be (?:a (?:bit|little) )?\w+er"
+)
+_COMMAND = re.compile(rf"(?:^|[.!:;\n]\s*){_POLITE}(?:{_CHANGE_VERBS}|{_WISHES})\b", re.I)
 _WISH_OR_FAULT = re.compile(
-    r"\b(?:should(?:n'?t)?|must|ought to|needs? to|(?:is|are) broken|does(?:n'?t| not) work)\b",
+    r"\b(?:should(?:n'?t)?|must|ought to|needs? to|instead of|nothing happens|crashes|\w+Error"
+    r"|(?:is|are|looks?) (?:broken|wrong|too \w+)|(?:does(?:n'?t| not)|won'?t|never) \w+)\b"
+    r"|\b(?:(?:is|are) now|now (?:cost|need|take)s?|gone (?:up|down)|changed to)\b.*\d",
     re.I,
 )
 _ASKING_WORDS = (
     r"what(?! about| if)|wh(?:ere|y|ich|o|ose)|when(?= (?:is|are|was|do|does|did|will|should)\b)"
     "|how(?! about)|is(?! it possible)|are|was|were|do (?:i|we|you|the)|does|did|has"
     "|have (?:i|we|you)|explain|describe|summari[sz]e|tell me|show me|list"
-    "|walk me|remind me|i wonder"
+    "|walk me|remind me|i wonder|i don'?t (?:understand|get|see how)"
 )
 _INFORMATION = re.compile(rf"{_POLITE}(?:{_ASKING_WORDS})\b", re.I)
 _QUESTION = re.compile(rf"{_POLITE}(?:{_ASKING_WORDS}|should|can|could|would|will)\b", re.I)

@@ -147,7 +147,7 @@ def test_the_bundle_carries_ages_and_goes_stale(service, say, model, clock):
         service.project(f"Quick Links {name}")
     say("list my projects")
     say("open stats.js")
-    model.responder = run_script("Yes.", kind="chat")
+    model.responder = run_script("Yes.", kind="last")
     clock.advance(30)
     answer = say("is F in the list?")
     assert (answer["layer"], answer["text"]) == ("context", "Yes.")
@@ -171,6 +171,8 @@ def test_the_model_may_ask_for_more_history(say, model):
     say("2 + 2")
     model.responder = run_script("I said 2.", kind="earlier")
     assert say("what did you say before that?")["layer"] == "history"
+    assert "1 + 1 = 2" in text_sent(model.requests.pop())
+    assert say("which sum came at the outset?")["layer"] == "history"
     first, second = (text_sent(request) for request in model.requests)
     assert "1 + 1 = 2" not in first
     assert "1 + 1 = 2" in second
@@ -239,7 +241,7 @@ def test_versions_and_past_runs_are_found(service, say):
 )
 def test_a_question_about_the_code_cites_real_lines(say, model, root, reply, text):
     before = tree_of(root)
-    model.responder = run_script(reply, kind="code", files=["src/stats.js"])
+    model.responder = run_script(reply, kind="project", files=["src/stats.js"])
     answer = say("where is the total computed?")
     assert (answer["layer"], answer["text"]) == ("code", text)
     assert "2   const total" in text_sent(model.requests[-1])
@@ -261,13 +263,13 @@ def test_deciding_the_intent_costs_an_edit_no_call(service, model, message):
 
 
 def test_a_remark_is_answered_once_the_choice_call_says_so(say, model):
-    model.responder = run_script("You're welcome.", intent="question", kind="general")
+    model.responder = run_script("You're welcome.", change="no", kind="general")
     assert say("thanks a lot")["text"] == "You're welcome."
-    assert "intent" in schema_of(model.requests[0])["properties"]
+    assert "change" in schema_of(model.requests[0])["properties"]
 
 
 def test_in_doubt_it_asks_or_answers(service, say, model):
-    model.responder = run_script(file_block("notes.txt", "x"), intent="question", kind="edit")
+    model.responder = run_script(file_block("notes.txt", "x"), change="no", kind="edit")
     assert say("how would I add a footer?")["layer"] == "code"
     assert [option["mode"] for option in say("a footer maybe")["options"]] == ["edit", "ask"]
     assert status_of(service.run("tracker", "first")) == "applied"

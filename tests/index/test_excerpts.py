@@ -1,5 +1,6 @@
 import pytest
 
+from orchestrator.index.excerpts import outline
 from tests.support.indexed import index_of
 
 REFUND = "def refund_order(order):\n" + "    order.step()\n" * 40 + "    return order\n"
@@ -18,8 +19,8 @@ def index(tmp_path_factory):
 
 
 def test_an_outline_nests_members(index):
-    assert index.outline("cart.py") == "RATE\nclass Cart\n  def add(self, n)\ndef _help()"
-    assert index.outline("absent.py") == ""
+    symbols = index.files()["cart.py"].symbols
+    assert outline(symbols) == "RATE\nclass Cart\n  def add(self, n)\ndef _help()"
 
 
 def test_a_summary_is_a_few_names(index):

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from orchestrator.core.requests import Filters
@@ -74,21 +72,3 @@ def test_suggestions(index, tmp_path):
     assert index.suggest_types("ene") == ["Mods.Enemy"]
     many = index_of(tmp_path, {"a.py": "".join(f"class Item{n}: ...\n" for n in range(150))})
     assert len(many.suggest_types("item")) == 100
-
-
-def test_the_snapshot_is_json(index):
-    modules = json.loads(json.dumps(index.snapshot()))["modules"]
-    assert [module["path"] for module in modules] == sorted(GAME)
-    assert modules[2]["symbols"] == [
-        {
-            "kind": "function",
-            "name": "health",
-            "fullName": "health",
-            "module": "tools.py",
-            "signature": "def health()",
-            "line": 1,
-            "endLine": 1,
-            "column": 0,
-            "parent": None,
-        }
-    ]

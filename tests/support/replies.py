@@ -28,8 +28,8 @@ def text_sent(*requests):
 
 
 def run_script(*replies, files=(), steps=("Make the change",), **choices):
-    """`choices` answers other fields by name, as intent="question" or kind="general"."""
-    answers = {"intent": "change", "files": list(files), "steps": list(steps), **choices}
+    """`choices` answers other fields by name, as change="no" or kind="general"."""
+    answers = {"change": "yes", "files": list(files), "steps": list(steps), **choices}
     waiting = list(replies)
 
     def respond(request):

@@ -53,12 +53,18 @@ class Planner:
         if step := await self._addition_or_removal(path, parts):
             return [step]
         leaves = [part for part in parts if not part.is_container]
-        if not path.endswith(HTML) and not cues.has_several_demands(work.message):
-            evident = evident_part(work.message, path, work.draft.lines(path), leaves)
-            leaves = [evident] if evident else leaves
         labels = _labels_by_name(leaves)
-        picked = await self._questions.pick("part", list(labels)) if labels else []
-        return [RewritePart(path, labels[name]) for name in picked] or [WriteFile(path)]
+        if path.endswith(HTML):
+            # A model knows tags by heart, and a list only draws it to the first.
+            labels |= {label: label for label in labels.values()}
+            picked = await self._questions.pick("element", list(labels), spell_out=False)
+        elif evident := evident_part(work.message, path, work.draft.lines(path), leaves):
+            return [RewritePart(path, evident.label)]
+        else:
+            picked = await self._questions.pick("part", list(labels))
+        return [*dict.fromkeys(RewritePart(path, labels[name]) for name in picked)] or [
+            WriteFile(path)
+        ]
 
     async def _written_steps(self) -> list[Step]:
         work = self._work

@@ -21,9 +21,9 @@ class Questions:
         self.ask_intent = False
         """While the intent is open, the next question asks for it too."""
 
-    async def pick(self, noun: str, options: Sequence[str]) -> list[str]:
+    async def pick(self, noun: str, options: Sequence[str], *, spell_out: bool = True) -> list[str]:
         """One option, or a few for a request with several demands. Empty if none is named."""
-        if len(options) == 1:
+        if len(options) <= 1:
             return list(options)
         options, several = options[:MOST_OPTIONS], cues.has_several_demands(self._work.message)
 
@@ -32,7 +32,7 @@ class Questions:
             return [option for option in options if begun and option.startswith(begun)]
 
         # A server does not show the model its schema, and a guess that it forces is often wrong.
-        listed = options if len(options) <= MOST_LISTED else ()
+        listed = options if spell_out and len(options) <= MOST_LISTED else ()
         answer = await self._ask(
             "pick",
             {noun: list_of(one_of(options), MOST_PICKS) if several else one_of(options)},
@@ -51,7 +51,9 @@ class Questions:
 
     async def settle_intent(self) -> None:
         if self.ask_intent:
-            await self._ask("intent_alone", {}, lambda so_far: so_far.get("intent") == "change")
+            await self._ask(
+                "intent_alone", {}, lambda so_far: so_far.get("change") in ("yes", "no")
+            )
 
     async def _ask(
         self,
@@ -61,7 +63,7 @@ class Questions:
         **values: object,
     ) -> Mapping[str, object]:
         ask_intent, self.ask_intent = self.ask_intent, False
-        schema = record_of(**({"intent": INTENT} if ask_intent else {}), **fields)
+        schema = record_of(**(INTENT if ask_intent else {}), **fields)
         messages = self._talk.asking(prompts.render(template, ask_intent=ask_intent, **values))
         answer = await self._work.calls.choose("plan", messages, schema, 96, is_enough)
         if ask_intent:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from orchestrator.index.symbols import Symbol
 from orchestrator.index.words import STOP_WORDS, stem
+from orchestrator.pipeline.guided import cues
 from orchestrator.pipeline.guided.parts import Part, name_of
 from orchestrator.pipeline.work import Work
 
@@ -31,6 +32,8 @@ def evident_part(
     message: str, path: str, lines: Sequence[str], parts: Sequence[Part]
 ) -> Part | None:
     """The only part with words of the request that no other has: one in its name, or several."""
+    if cues.has_several_demands(message):
+        return None
     wanted = terms_in(message) - terms_in(path)
     hits = {part: wanted & terms_in("\n".join(lines[part.start : part.end])) for part in parts}
     spread = Counter(term for terms in hits.values() for term in terms)

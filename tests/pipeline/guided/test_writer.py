@@ -235,10 +235,10 @@ def test_an_echo_of_the_prompt_is_stopped(service, model, shop):
 
 
 def test_the_intent_is_settled_in_the_plan_call(service, model, shop):
-    model.responder = run_script("Thanks.", intent="question", kind="general")
-    frames = service.run("shop", "nice rate")
+    model.responder = run_script("Thanks.", change="no", kind="general")
+    frames = service.run("shop", "a nice rate")
     assert status_of(frames) == "answered"
-    assert "intent" in schema_of(model.requests[0])["properties"]
+    assert "change" in schema_of(model.requests[0])["properties"]
 
 
 def test_deleting_a_file_takes_the_single_pass(service, model, shop):
