@@ -9,7 +9,14 @@ from orchestrator.index.imports.references import JAVASCRIPT, PYTHON
 from orchestrator.pipeline.guided import cues, wiring
 from orchestrator.pipeline.guided.parts import name_of, parts_of
 from orchestrator.pipeline.guided.slips import name_in
-from orchestrator.pipeline.guided.steps import AddPart, RewritePart, Step, WriteFile, WritingStep
+from orchestrator.pipeline.guided.steps import (
+    AddPart,
+    RewritePart,
+    Splice,
+    Step,
+    WriteFile,
+    WritingStep,
+)
 from orchestrator.pipeline.work import Work
 
 
@@ -56,12 +63,15 @@ def page_body(work: Work, path: str) -> WritingStep:
 
 
 def _supply_member(work: Work, finding: Finding, name: str) -> Step | None:
-    """Have a missing method written, or a missing field set where the object is made."""
+    """Call the function that was meant, or have the method written, or the field set."""
     path, parts = finding.path, parts_of(work.draft.lines(finding.path))
     around = [p for p in parts if "class " in p.label and p.start < (finding.line or 0) <= p.end]
     if not around:
         return None
-    owner = around[-1]
+    owner, at = around[-1], (finding.line or 1) - 1
+    if _is_called(work, path, name) and len(_homes_of(work, path, name)) == 1:
+        line = re.sub(rf"\b(?:this|self)\.(?={name}\()", "", work.draft.lines(path)[at])
+        return Splice(path, at, at + 1, line)
     if _is_called(work, path, name):
         return AddPart(path, name, owner.label)
     for part in (part for part in parts if owner.start < part.start < owner.end):
@@ -74,16 +84,21 @@ def _is_called(work: Work, path: str, name: str) -> bool:
     return any(re.search(rf"\b{re.escape(name)}\(", line) for line in work.draft.lines(path))
 
 
-def _supply(work: Work, path: str, name: str) -> Step | None:
-    """Import a name that one other file defines, or have a missing function written."""
-    lines, files = work.draft.lines(path), work.index.files()
-    homes = [
+def _homes_of(work: Work, path: str, name: str) -> list[str]:
+    """The other files from which a name can be imported."""
+    files = work.index.files()
+    return [
         symbol.module
         for other in work.index.files_with_word(name)
         for symbol in files[other].symbols
         if symbol.name == name and symbol.parent is None and other != path
         if other.endswith(PYTHON) or symbol.signature.startswith("export")
     ]
+
+
+def _supply(work: Work, path: str, name: str) -> Step | None:
+    """Import a name that one other file defines, or have a missing function written."""
+    lines, homes = work.draft.lines(path), _homes_of(work, path, name)
     if len(homes) == 1:
         would_loop = path.endswith(PYTHON) and _reaches(work, homes[0], path)
         return None if would_loop else wiring.importing(path, lines, name, homes[0])

@@ -13,7 +13,7 @@ from orchestrator.pipeline.guided.components import new_element
 from orchestrator.pipeline.guided.follow_ups import page_body
 from orchestrator.pipeline.guided.parts import Part, name_of, parts_of
 from orchestrator.pipeline.guided.questions import Questions
-from orchestrator.pipeline.guided.relevance import evident_part, is_named_in
+from orchestrator.pipeline.guided.relevance import elements_meant, evident_part, is_named_in
 from orchestrator.pipeline.guided.rename import rename_steps
 from orchestrator.pipeline.guided.steps import AddPart, RewritePart, Step, WriteFile
 from orchestrator.pipeline.work import Work
@@ -53,8 +53,10 @@ class Planner:
         if step := await self._addition_or_removal(path, parts):
             return [step]
         leaves = [part for part in parts if not part.is_container]
-        labels = _labels_by_name(leaves)
         if path.endswith(HTML):
+            leaves = elements_meant(work.message, leaves) or leaves
+        labels = _labels_by_name(leaves)
+        if path.endswith(HTML) and len(labels) > 1:
             # A model knows tags by heart, and a list only draws it to the first.
             labels |= {label: label for label in labels.values()}
             picked = await self._questions.pick("element", list(labels), spell_out=False)
@@ -110,8 +112,8 @@ class Planner:
 
     async def _rule(self, path: str, parts: Sequence[Part]) -> Step | None:
         selector = (await self._questions.name("name_rule", "selector")).partition("{")[0].strip()
-        for part in parts:
-            if selector in (part.label, part.label.lstrip(".#")):
+        for part in sorted(parts, key=lambda part: part.label != selector):
+            if selector.lstrip(".#") == part.label.lstrip(".#"):
                 return RewritePart(path, part.label)
         return AddPart(path, selector) if selector and "\n" not in selector else None
 

@@ -13,6 +13,15 @@ from orchestrator.pipeline.work import Work
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)?")
 # Words of the asking itself, which point at nothing in the code.
 _ASKING = frozenset(map(stem, "add change fix make new return set get show update use".split()))  # noqa: SIM905
+_EVERYDAY_NAMES = {
+    **dict.fromkeys(("h1", "h2", "h3"), "heading headline title"),
+    "title": "title tab",
+    "a": "link",
+    "img": "image picture logo",
+    "p": "paragraph",
+    "input": "input field box placeholder",
+    "button": "button",
+}
 MOST_HINTS = 3
 FILES_LOOKED_IN = 5
 
@@ -42,6 +51,16 @@ def evident_part(
         case [part] if len(own[part]) > 1 or own[part] & terms_in(name_of(part.label)):
             return part
     return None
+
+
+def elements_meant(message: str, parts: Sequence[Part]) -> list[Part]:
+    """Those that the request calls by their everyday name, class or id."""
+
+    def names(part: Part) -> str:
+        given = re.findall(r"\b(?:id|class)='([^']*)", part.label)
+        return " ".join([_EVERYDAY_NAMES.get(name_of(part.label), ""), *given])
+
+    return [part for part in parts if terms_in(names(part)) & terms_in(message)]
 
 
 def ready_made(work: Work, path: str) -> list[str]:

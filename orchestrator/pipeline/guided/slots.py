@@ -8,7 +8,7 @@ from orchestrator.index.imports.references import JAVASCRIPT, PYTHON
 from orchestrator.pipeline.guided.parts import Part, end_of_block, indentation, opening_of, parts_of
 from orchestrator.pipeline.guided.steps import AddPart, RewritePart
 
-_HEADER = re.compile(r"(?!if|for|while|switch|with|class|@)[\w ]+\([^=]*\)[^=]*[:{]")
+_HEADER = re.compile(r"(?!if|for|while|switch|with|class|@)[\w ]+\([^=]*\w\)[^=()]*[:{]")
 _FENCE_LINE = re.compile(r"^```.*$", re.M)
 
 
@@ -20,7 +20,7 @@ class Slot:
     gap: int = 0
     """Blank lines that part a new definition from the one before it."""
     header: str = ""
-    """A function's whole first line. Given as the opening, it keeps the callers working."""
+    """A function's name and parameters. Given as the opening, they keep the callers working."""
 
     def code_in(self, reply: str) -> tuple[list[str], bool]:
         """The part's lines in a reply so far, and whether the reply has gone past them.
@@ -42,7 +42,8 @@ class Slot:
 
 
 def _slot_of(part: Part, first_line: str) -> Slot:
-    header = first_line + "\n" if _HEADER.fullmatch(first_line.strip()) else ""
+    # Tokenizers join a closing bracket to what follows, so a prefill must stop short of it.
+    header = first_line.rpartition(")")[0] if _HEADER.fullmatch(first_line.strip()) else ""
     return Slot(part.start, part.end, opening_of(first_line), header=header)
 
 

@@ -56,7 +56,7 @@ def test_only_the_chosen_part_changes_whatever_else_the_model_writes(service, mo
     assert (shop / "sums.py").read_bytes() == saved.replace(b"sum(items)", b"sum(items, 1)")
     assert details_of(frames, "plan")["steps"] == ["Change `def total(items)` in sums.py"]
     locating, writing = model.requests
-    assert writing["messages"][-1]["content"] == "```py\ndef total(items):\n"
+    assert writing["messages"][-1]["content"] == "```py\ndef total(items"
     assert text_sent(writing).startswith(text_sent(locating).rpartition("\n")[0])
 
 
@@ -88,10 +88,11 @@ def test_a_part_that_the_request_names_needs_no_call_to_find(service, model, sho
     assert len(model.requests) == 1
 
 
-def test_a_function_that_exists_is_pointed_out_and_imported(service, model):
+@pytest.mark.parametrize("owner", ["", "this."])
+def test_a_function_that_exists_is_pointed_out_and_imported(service, model, owner):
     root = weights_in(service)
     render = "  render() {\n    this.textContent = formatWeight(lowest(loadEntries()));\n  }"
-    model.script('{"part": "render"}', code("js", render))
+    model.script(code("js", render.replace("lowest", f"{owner}lowest")))
     service.run("tracker", "Show the lowest weight in the summary")
 
     assert "Call the existing `lowest(entries)`" in text_sent(model.requests[-1])
@@ -150,6 +151,13 @@ def test_a_new_component_is_loaded_and_placed(service, model, place, next_line):
     assert (root / "index.html").read_text() == expected
     assert len(model.requests) == (2 if "form" in place else 1)
     assert codes_of(frames) == []
+
+
+def test_an_element_is_found_by_its_everyday_name(service, model):
+    root = weights_in(service)
+    model.script(code("html", "    <h1>Hello</h1>"))
+    service.run("tracker", "The heading should say Hello")
+    assert "<h1>Hello</h1>" in (root / "index.html").read_text()
 
 
 def test_a_rule_that_does_not_exist_is_added(service, model):
@@ -227,7 +235,7 @@ def test_a_page_may_not_lose_its_elements(service, model):
 
 def test_an_echo_of_the_prompt_is_stopped(service, model, shop):
     def echo(request):
-        text = "    # " + request["messages"][-2]["content"][-80:].replace("\n", "\n    # ")
+        text = "):\n    # " + request["messages"][-2]["content"][-80:].replace("\n", "\n    # ")
         return TOTAL if schema_of(request) else Reply(text + "\n    more", pause_at=len(text) + 2)
 
     model.responder = echo
