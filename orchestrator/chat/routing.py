@@ -63,7 +63,10 @@ def _speaks_of_the_project(index: ProjectIndex, message: str) -> bool:
     files = [index.files()[ranked.path] for ranked in index.rank(message, 3)]
     words = [word for word in WORD.findall(message) if word.lower() not in STOP_WORDS]
     names = {word for word in words if _CODE_NAME.search(word)}
-    if index.mentioned(message).found or any(names & file.defined for file in files):
+    mentions = index.mentioned(message)
+    if mentions.found or any(names & file.defined for file in files):
         return True
+    if mentions.missing:
+        return False
     known = sum(any(stem(word) in file.words for file in files) for word in words)
     return 0 < len(words) <= 2 * known and not _OF_THINGS_IN_GENERAL.search(message)

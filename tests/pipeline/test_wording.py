@@ -18,7 +18,8 @@ from orchestrator.pipeline import wording
         ("Show me the code in main.py", "question"),
         ("Write a haiku about autumn", "question"),
         ("Fix ideas only, don't change anything", "question"),
-        ("Tax is now 25%", "unclear"),
+        ("Tax is now 25%", "change"),
+        ("button text: Save", "unclear"),
         ("thanks", "unclear"),
     ],
 )

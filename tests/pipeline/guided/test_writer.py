@@ -92,7 +92,7 @@ def test_a_part_that_the_request_names_needs_no_call_to_find(service, model, sho
 def test_a_function_that_exists_is_pointed_out_and_imported(service, model, owner):
     root = weights_in(service)
     render = "  render() {\n    this.textContent = formatWeight(lowest(loadEntries()));\n  }"
-    model.script(code("js", render.replace("lowest", f"{owner}lowest")))
+    model.script('{"part": "render"}', code("js", render.replace("lowest", f"{owner}lowest")))
     service.run("tracker", "Show the lowest weight in the summary")
 
     assert "Call the existing `lowest(entries)`" in text_sent(model.requests[-1])
