@@ -19,7 +19,9 @@ class NewElement:
 
 def new_element(work: Work) -> NewElement | None:
     """None unless the request names a new component, and the project's are custom elements."""
-    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+", cues.name_of_new_component(work.message))
+    words = re.findall(
+        r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+", cues.name_of_new("component", work.message)
+    )
     siblings = [file for file in work.index.files().values() if _defines_plain_element(file)]
     if not words or not siblings or not words[0][0].isalpha():
         return None

@@ -43,6 +43,7 @@ _LOOKS = re.compile(
     r"|borders?|round(?:ed)? corners|corners|shadow|width|height|wider|narrower|taller|bigger"
     r"|larger|smaller|size|cent(?:er|re)\w*|align\w*|upper ?case|capitals|bullets?|hover|theme"
     r"|styl\w+|css|dark\w*|light\w*|red|orange|yellow|green|blue|purple|pink|black|white|gr[ae]y"
+    r"|teal|navy|brown|gold|silver|cyan|magenta|violet|beige|maroon|indigo|crimson|turquoise"
     r"|\d+ ?(?:px|pixels|r?em))\b|#[0-9a-f]{3,6}\b",
     re.I,
 )
@@ -85,9 +86,9 @@ def kind_of_new_file(message: str) -> str | None:
     return match[2].lower() if match else None
 
 
-def name_of_new_component(message: str) -> str:
+def name_of_new(kind: str, message: str) -> str:
     match = _NEW_FILE.search(message)
-    if not match or match[2].lower() != "component":
+    if not match or match[2].lower() != kind:
         return ""
     given = re.match(r"\s*(?:called|named)\s+\W?([\w-]+)", message[match.end() :])
     return given[1] if given else re.sub(r"\b(?:new|simple|small|web|custom) ", "", match[1])

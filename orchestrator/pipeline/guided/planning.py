@@ -64,9 +64,10 @@ class Planner:
             return [RewritePart(path, evident.label)]
         else:
             picked = await self._questions.pick("part", list(labels))
-        return [*dict.fromkeys(RewritePart(path, labels[name]) for name in picked)] or [
-            WriteFile(path)
-        ]
+        is_styling = path.endswith(HTML) and cues.is_about_looks(work.message)
+        note = "Use a style attribute." if is_styling else ""
+        steps: list[Step] = [RewritePart(path, labels[name], note) for name in picked]
+        return list(dict.fromkeys(steps)) or [WriteFile(path)]
 
     async def _written_steps(self) -> list[Step]:
         work = self._work
@@ -95,6 +96,8 @@ class Planner:
             return page_body(work, path)
         if is_whole and any(is_named_in(to_go, name_of(part.label)) for part in parts):
             return WriteFile(path)
+        if path.endswith(HTML) and cues.is_about_looks(message):
+            return await self._inline_rule(path, parts)
         if path.endswith(".css"):
             is_several = is_whole and cues.has_several_demands(message)
             return WriteFile(path) if is_several else await self._rule(path, parts)
@@ -104,6 +107,11 @@ class Planner:
         work = self._work
         if work.is_new_project and cues.plainly_a_web_page(work.message):
             return PAGE
+        words = re.findall(r"[a-z0-9]+", cues.name_of_new("page", work.message).lower())
+        tree, page = work.context.tree, "-".join(words) + ".html"
+        # With no build step, a page is an HTML file of its own.
+        if words and tree.is_file(PAGE) and not tree.is_file("package.json"):
+            return page
         path = await self._questions.name("name_file", "path", is_new=work.is_new_project)
         path = path.removeprefix("./").lstrip("/")
         if work.is_new_project and path.endswith((*HTML, ".css")):
@@ -116,6 +124,13 @@ class Planner:
             if selector.lstrip(".#") == part.label.lstrip(".#"):
                 return RewritePart(path, part.label)
         return AddPart(path, selector) if selector and "\n" not in selector else None
+
+    async def _inline_rule(self, path: str, parts: Sequence[Part]) -> Step | None:
+        """The rule in the page's own style element, if there is one to change."""
+        styles = [part for part in parts if name_of(part.label) == "style"]
+        rules = [p for p in parts if any(s.start < p.start < s.end for s in styles)]
+        step = await self._rule(path, rules) if rules else None
+        return step if isinstance(step, RewritePart) else None
 
     async def _routine(self, path: str, kind: str, parts: Sequence[Part]) -> Step | None:
         message = self._work.message

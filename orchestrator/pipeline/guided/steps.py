@@ -20,7 +20,7 @@ class RewritePart:
     note: str = ""
 
     def __str__(self) -> str:
-        return f"Change `{self.label}` in {self.path}"
+        return f"Change {self.label} in {self.path}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +32,7 @@ class AddPart:
     note: str = ""
 
     def __str__(self) -> str:
-        return f"Add `{self.name}` to {self.path}"
+        return f"Add {self.name} to {self.path}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,12 +44,12 @@ class RenameSymbol:
     new: str
 
     def __str__(self) -> str:
-        return f"Rename `{self.old}` to `{self.new}` in {self.path}"
+        return f"Rename {self.old} to {self.new} in {self.path}"
 
 
 @dataclass(frozen=True, slots=True)
 class Splice:
-    """Needs no model: puts one line in place of those from `start` up to `end`, counted from 0."""
+    """Needs no model: puts one line in place of those from start up to end, counted from 0."""
 
     path: str
     start: int

@@ -54,7 +54,7 @@ def test_only_the_chosen_part_changes_whatever_else_the_model_writes(service, mo
     frames = service.run("shop", "Fix the bug in sums.py")
 
     assert (shop / "sums.py").read_bytes() == saved.replace(b"sum(items)", b"sum(items, 1)")
-    assert details_of(frames, "plan")["steps"] == ["Change `def total(items)` in sums.py"]
+    assert details_of(frames, "plan")["steps"] == ["Change def total(items) in sums.py"]
     locating, writing = model.requests
     assert writing["messages"][-1]["content"] == "```py\ndef total(items"
     assert text_sent(writing).startswith(text_sent(locating).rpartition("\n")[0])
@@ -158,6 +158,21 @@ def test_an_element_is_found_by_its_everyday_name(service, model):
     model.script(code("html", "    <h1>Hello</h1>"))
     service.run("tracker", "The heading should say Hello")
     assert "<h1>Hello</h1>" in (root / "index.html").read_text()
+
+
+def test_looks_are_changed_in_a_pages_own_styles(service, model):
+    page = "<style>\n  .go {\n    color: red;\n  }\n</style>\n<button class=go>Go</button>\n"
+    root = service.project("page", {"index.html": page})
+    model.script('{"selector": ".go"}', code("html", "  .go {\n    color: teal;\n  }"))
+    service.run("page", "Make the button teal")
+    assert (root / "index.html").read_text() == page.replace("red", "teal")
+
+
+def test_another_page_is_an_html_file_named_after_it(service, model):
+    weights_in(service)
+    model.script(code("html", "<h1>About us</h1>"))
+    frames = service.run("tracker", "Add an About Us page")
+    assert details_of(frames)["filesWritten"] == ["about-us.html"]
 
 
 def test_a_rule_that_does_not_exist_is_added(service, model):
