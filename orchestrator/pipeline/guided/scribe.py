@@ -1,5 +1,6 @@
 """Has the model write one step, and stops it as soon as that is done."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -21,6 +22,8 @@ from orchestrator.pipeline.overwrites import withdraw_overwrites
 from orchestrator.pipeline.watch import LoopWatch
 from orchestrator.pipeline.work import Work
 
+# CSS has no such comment, but small models write one after a declaration.
+_SLASHES_IN_CSS = re.compile(r"^(\s*[a-z-]+: [^;]+;)\s+//.*")
 ROOM_TO_GROW_A_PART, ROOM_TO_GROW_A_FILE = 700, 3000
 
 
@@ -58,6 +61,8 @@ class Scribe:
         self.talk.keep(asked, opening + "\n".join([*code, "```"]))
         if not is_whole:
             return [_endless(step.path)]
+        if step.path.endswith((".css", *HTML)):
+            code = [_SLASHES_IN_CSS.sub(r"\1", line) for line in code]
         return (
             draft.splice(
                 step.path, slot.start, slot.end, [""] * slot.gap + unshadowed(step.path, code)

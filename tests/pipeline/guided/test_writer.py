@@ -163,7 +163,7 @@ def test_an_element_is_found_by_its_everyday_name(service, model):
 def test_looks_are_changed_in_a_pages_own_styles(service, model):
     page = "<style>\n  .go {\n    color: red;\n  }\n</style>\n<button class=go>Go</button>\n"
     root = service.project("page", {"index.html": page})
-    model.script('{"selector": ".go"}', code("html", "  .go {\n    color: teal;\n  }"))
+    model.script('{"selector": ".go"}', code("html", "  .go {\n    color: teal;  // new\n  }"))
     service.run("page", "Make the button teal")
     assert (root / "index.html").read_text() == page.replace("red", "teal")
 
