@@ -10,7 +10,7 @@ WORKDIR /source
 COPY pyproject.toml constraints.txt README.md ./
 COPY orchestrator orchestrator
 COPY frontend frontend
-RUN pip install --no-cache-dir --constraint constraints.txt . \
+RUN pip install --no-cache-dir --constraint constraints.txt '.[postgres]' \
     && useradd --create-home --uid 1000 orchestrator \
     && install -d -o orchestrator /projects
 

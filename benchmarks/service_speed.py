@@ -78,14 +78,22 @@ def relay(folder):
 
         model.responder = paced
         with service.stream("tokens", "Create the squares") as stream:
-            heard = [(time.perf_counter(), len(frame["message"]["content"])) for frame in stream]
+            heard = arrivals(stream)
+    print(f"A token relayed: {spread(token_delays(dialect, heard))}")
+
+
+def arrivals(stream):
+    return [(time.perf_counter(), len(frame["message"]["content"])) for frame in stream]
+
+
+def token_delays(dialect, heard):
+    """For the last reply that was sent, which must be REPLY."""
     sent = dialect.sent[-len(scripted.TOKEN.findall(REPLY)) :]
     received = list(accumulate(size for _, size in heard))
     ends = accumulate(size for _, size in sent)
-    delays = [
+    return [
         heard[bisect_left(received, end)][0] - at for (at, _), end in zip(sent, ends, strict=True)
     ]
-    print(f"A token relayed: {spread(delays)}")
 
 
 async def bare_run(url, project):

@@ -4,8 +4,18 @@ import socket
 import pytest
 from hypothesis import settings
 
+from tests.support.postgres import postgres, postgres_url
+
+__all__ = ["postgres", "postgres_url"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_generate_tests(metafunc):
+    is_marked = metafunc.definition.get_closest_marker("also_in_a_cluster")
+    if is_marked and "service" in metafunc.fixturenames:
+        metafunc.parametrize("service", ["alone", "cluster"], indirect=True)
 
 
 @pytest.fixture(scope="session")

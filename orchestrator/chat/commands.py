@@ -93,8 +93,9 @@ async def _undo_or_redo(turn: Turn) -> Complete:
         options = (Option("Undo the change before it", _UNDO_EARLIER),) if can_undo else ()
         text = "Nothing was written by the last run, so there is nothing of it to undo."
         return turn.say(Answer(text, "command", options))
+    step = workspace.redo if is_redo else workspace.undo
     try:
-        version = await despite_cancel(workspace.redo if is_redo else workspace.undo)
+        version = await despite_cancel(lambda: step(turn.job.run, turn.job.before_commit))
     except (ConflictError, NotFoundError) as error:
         return turn.say(Answer(error.message, "command"))
     return replace(

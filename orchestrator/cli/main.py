@@ -35,12 +35,48 @@ def main() -> None:
 
 @main.command()
 @click.option("--dir", "folder", type=options.FOLDER, help="Open this one folder, in place.")
-@settings_options(*options.EVERY_SETTING)
+@settings_options(*options.SERVER)
 def serve(folder: Path | None, **settings: Any) -> None:
     """Serve the API and the page."""
     from orchestrator.server.serve import serve
 
     serve(Settings(**settings), folder)
+
+
+@main.command()
+@settings_options(*options.WORKER)
+def worker(**settings: Any) -> None:
+    """Carry out the runs that servers queue in PostgreSQL."""
+    url = _postgres_url(settings)
+    from orchestrator.server.work import work
+
+    work(Settings(**settings), url)
+
+
+@main.command()
+@click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
+@settings_options("database_url", "projects_dir")
+def copy_store(file: Path | None, **settings: Any) -> None:
+    """Copy a SQLite store into an empty PostgreSQL database.
+
+    FILE is the projects folder's .orchestrator/state.db, unless you name another.
+    """
+    url = _postgres_url(settings)
+    import asyncio
+
+    from orchestrator.cluster.moving import copy_store
+
+    counts = asyncio.run(copy_store(Settings(**settings), file, url))
+    kinds = ("projects", "conversations", "runs")
+    click.echo(f"Copied {', '.join(f'{kind}: {counts[kind]}' for kind in kinds)}.")
+
+
+def _postgres_url(settings: dict[str, Any]) -> str:
+    from orchestrator.store.urls import postgres_named_by
+
+    if url := postgres_named_by(settings["database_url"]):
+        return url
+    raise click.UsageError("This needs --database-url postgresql://USER:PASSWORD@HOST/NAME.")
 
 
 @main.command()

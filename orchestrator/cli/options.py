@@ -15,7 +15,14 @@ _FIELDS = {field.name: field for field in fields(Settings)}
 CHECKS = ("check", "check_timeout", "page_check", "browser")
 MODELS = ("model", "context_window", "reasoning", "strategy", "engine_threads", "speculation")
 CHAT = ("options_ttl", "list_ttl", "opened_ttl", "database_url")
-EVERY_SETTING = tuple(_FIELDS)
+_WORKER_ONLY = ("concurrency", "metrics_port")
+SERVER = tuple(name for name in _FIELDS if name not in _WORKER_ONLY)
+WORKER = (
+    *MODELS,
+    *CHECKS,
+    *CHAT,
+    *("projects_dir", "drain_seconds", "log_format", "worker_timeout", *_WORKER_ONLY, "host"),
+)
 
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 folder_option = click.option("--dir", "folder", type=FOLDER, default=".", help="The project.")
@@ -54,6 +61,8 @@ def _option(field: Field[Any]) -> Callable[[F], F]:
 def _type_of(field: Field[Any]) -> click.ParamType[Any]:
     if field.name == "port":
         return click.IntRange(0, 65535)
+    if field.name == "worker_timeout":
+        return click.FloatRange(min=1)
     arguments = get_args(field.type)
     if get_origin(field.type) is Literal:
         return click.Choice(arguments)

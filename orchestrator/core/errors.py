@@ -41,3 +41,9 @@ class ModelError(OrchestratorError):
 
 class StorageError(OrchestratorError):
     status = 507
+
+
+class UnreachableError(StorageError):
+    """The database is away, and may soon be back."""
+
+    status = 503

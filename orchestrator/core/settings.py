@@ -35,7 +35,9 @@ class Settings:
     list_ttl: float = _setting(90.0, "Seconds for which a list stays in the conversation.")
     opened_ttl: float = _setting(180.0, "Seconds for which an opened item stays in it.")
 
-    database_url: str | None = _setting(None, "Where runs are stored.", secret=True)
+    database_url: str | None = _setting(
+        None, "Where runs are stored: sqlite:///PATH or postgresql://HOST/NAME.", secret=True
+    )
     host: str = _setting("127.0.0.1", "The address to listen on. Beyond loopback, needs a token.")
     port: int = _setting(8000, "The port to listen on.")
     projects_dir: Path = _setting(Path("projects"), "The folder that holds the projects.")  # noqa: RUF009
@@ -47,3 +49,9 @@ class Settings:
     max_queued_runs: int = _setting(32, "Runs that may wait for one project.")
     drain_seconds: float = _setting(30.0, "Seconds that open runs get to finish on SIGTERM.")
     log_format: Literal["text", "json"] = _setting("text", "The form of the service's log lines.")
+
+    worker_timeout: float = _setting(
+        15.0, "With PostgreSQL: seconds of silence after which a worker's runs are ended."
+    )
+    concurrency: int = _setting(1, "Runs that a worker does at once.")
+    metrics_port: int | None = _setting(None, "The port of a worker's metrics. Default: none.")

@@ -12,7 +12,7 @@ from orchestrator.core.frames import Frame
 from orchestrator.core.requests import RunRequest
 from orchestrator.core.settings import Settings
 from orchestrator.pipeline.project import Project
-from orchestrator.runs.service import RunService
+from orchestrator.runs.local import LocalService
 
 
 class Orchestrator:
@@ -28,7 +28,7 @@ class Orchestrator:
     ) -> None:
         root = Path(directory).resolve()
         self._name = root.name
-        self._service = RunService(settings or Settings(), root, on_notice=on_notice)
+        self._service = LocalService(settings or Settings(), root, on_notice=on_notice)
         self._stack = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
@@ -49,12 +49,12 @@ class Orchestrator:
             request = RunRequest(request)
         run = await self._service.submit(self._name, request)
         try:
-            async with aclosing(run.log.follow(0)) as batches:
+            async with aclosing(self._service.follow(run)) as batches:
                 async for batch in batches:
                     for frame in batch:
                         yield frame
         finally:
-            run.stop()
+            self._service.abandon(run)
 
     async def cancel(self, run: str) -> None:
         await self._service.cancel(run)

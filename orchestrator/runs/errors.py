@@ -25,3 +25,9 @@ def explain(error: Exception) -> OrchestratorError:
         "internal_error",
         f"An unexpected {type(error).__name__} occurred. This is a bug; the log has the details.",
     )
+
+
+def cut_short() -> StoppingError:
+    return StoppingError(
+        "shutdown", "The service stopped before this run wrote anything. Send it again."
+    )

@@ -8,11 +8,12 @@ from platformdirs import user_state_path
 
 from orchestrator.core.errors import ConflictError, NotFoundError
 from orchestrator.core.settings import Settings
-from orchestrator.store.database import file_named_by
+from orchestrator.store.urls import file_named_by, postgres_named_by
 
 
 def database_file(settings: Settings, directory: Path | None) -> Path:
-    if settings.database_url:
+    """Other state lies beside it. With PostgreSQL, only that does."""
+    if settings.database_url and not postgres_named_by(settings.database_url):
         return file_named_by(settings.database_url)
     if directory:
         return user_state_path("orchestrator", appauthor=False) / "state.db"

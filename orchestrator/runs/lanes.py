@@ -1,6 +1,7 @@
 """What is going on in each project, so that runs take turns and nothing moves beneath them."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
@@ -24,8 +25,9 @@ class Lane:
 class Lanes:
     """A lane lasts for as long as someone holds it, so keep it in a variable."""
 
-    def __init__(self) -> None:
+    def __init__(self, new_lane: Callable[[str], Lane] = lambda _: Lane()) -> None:
+        self._new_lane = new_lane
         self._lanes = WeakValueDictionary[str, Lane]()
 
     def __getitem__(self, name: str) -> Lane:
-        return self._lanes.setdefault(name, Lane())
+        return self._lanes.get(name) or self._lanes.setdefault(name, self._new_lane(name))

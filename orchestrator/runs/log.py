@@ -18,12 +18,12 @@ class FrameLog:
     is still there after it, under the same `seq`.
     """
 
-    def __init__(self, run: str, model: str) -> None:
+    def __init__(self, run: str, model: str, age: float = 0) -> None:
         self.run = run
         self.model = model
         self.frames: list[Frame] = []
         self.released = 0
-        self._began = time.monotonic()
+        self._began = time.monotonic() - age
         self._news = asyncio.Event()
 
     def append(self, event: Event) -> Frame:

@@ -84,6 +84,9 @@ class Projects:
             await self._database.write(stored.place, identity, location)
         return identity
 
+    async def is_busy(self, name: str) -> bool:
+        return self.lanes[name].busy
+
     async def rename(self, old: str, new: str) -> None:
         lane = self.lanes[old]
         async with lane.door:
@@ -107,7 +110,7 @@ class Projects:
 
     async def _vacate(self, name: str) -> str | None:
         project = await self.get(name)
-        if self.lanes[name].busy:
+        if await self._is_in_use(name):
             raise ConflictError(
                 "project_busy", f"{name!r} has a run in progress. Wait for it, or cancel it."
             )
@@ -117,6 +120,10 @@ class Projects:
             identity = await self.identify(project)
         await self._unload(name)
         return identity
+
+    async def _is_in_use(self, name: str) -> bool:
+        """As `is_busy`, but certain for as long as the lane's door is held."""
+        return await self.is_busy(name)
 
     async def _unload(self, name: str) -> None:
         if project := self._loaded.pop(name, None):

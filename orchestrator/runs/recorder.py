@@ -2,14 +2,13 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from orchestrator.core.errors import StorageError
 from orchestrator.core.events import Event, Generate
+from orchestrator.core.frames import Frame
 from orchestrator.runs.open_run import OpenRun
-from orchestrator.store import transcripts
-from orchestrator.store.database import Database
 
 CROWD = 16
 """With more runs speaking at once, tokens wait a little, and share a frame."""
@@ -17,8 +16,10 @@ REST_PER_RUN = 0.001
 
 
 class Recorder:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(
+        self, store: Callable[[Mapping[OpenRun, Sequence[Frame]]], Awaitable[None]]
+    ) -> None:
+        self._store = store
         self._waiting: defaultdict[OpenRun, list[Event]] = defaultdict(list)
         self._task: asyncio.Task[None] | None = None
 
@@ -45,7 +46,7 @@ class Recorder:
             }
             self._waiting.clear()
             try:
-                await self._database.write(transcripts.append, list(batches.values()))
+                await self._store(batches)
             except StorageError as error:
                 for run in batches:
                     run.stop(error)

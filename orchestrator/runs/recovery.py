@@ -3,20 +3,21 @@
 import asyncio
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from orchestrator.core.errors import OrchestratorError
+from orchestrator.core.errors import BusyError, ConflictError, OrchestratorError, StorageError
 from orchestrator.core.events import Complete, Failure
-from orchestrator.core.frames import Frame
 from orchestrator.runs.projects import Projects
-from orchestrator.store import runs, transcripts
+from orchestrator.store import runs
 from orchestrator.store.database import Database
 from orchestrator.store.owners import Owners
+from orchestrator.store.sqlite import SQLite
 from orchestrator.workspace.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 
+WRITER_SECONDS = 1
 INTERRUPTED = Failure(
     "interrupted", "The process that had this run stopped before it wrote anything. Send it again."
 )
@@ -27,15 +28,29 @@ async def recover_runs(database: Database, owners: Owners, projects: Projects, n
     unfinished = await database.read(runs.unfinished)
     alive = await asyncio.to_thread(owners.alive)
     for run in unfinished:
-        if run.owner in alive:
+        if run.owner in alive or not await _is_ours(run, database, projects):
             continue
-        outcome = await asyncio.to_thread(committed, projects.root_at(run.location), run.id)
-        outcome = outcome or Complete("failed", error=INTERRUPTED)
-        frames = await database.read(transcripts.frames_after, run.id, 0)
-        last = frames[-1]
-        frames.append(Frame(run.id, last.seq + 1, last.elapsed, last.model, outcome))
-        await database.write(runs.finish, run.ended(frames, outcome, now), frames)
-        logger.info("run recovered", extra={"fields": {"run": run.id, "status": outcome.status}})
+        root = projects.root_at(run.location)
+        with suppress(BusyError):  # It is looked at again when someone asks for it.
+            outcome = await asyncio.to_thread(outcome_without_owner, root, run.id)
+            await database.write(runs.end_unattended, run, outcome, now)
+            fields = {"run": run.id, "status": outcome.status}
+            logger.info("run recovered", extra={"fields": fields})
+
+
+async def _is_ours(run: runs.RunRecord, database: Database, projects: Projects) -> bool:
+    """Another machine's owners cannot be seen from here, so its runs are left to it."""
+    if isinstance(database, SQLite):
+        return True
+    name = Path(run.location).name
+    return run.location == projects.location_of(name) and run.project == await projects.id_of(name)
+
+
+def outcome_without_owner(root: Path, run: str) -> Complete:
+    """Raises BusyError while a commit is under way, since it may be the run's."""
+    with suppress(ConflictError, StorageError, OSError):  # `committed` reports such damage.
+        Workspace(root).await_writers(WRITER_SECONDS)
+    return committed(root, run) or Complete("failed", error=INTERRUPTED)
 
 
 def make_whole(root: Path) -> None:

@@ -2,25 +2,28 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import aclosing
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import aclosing, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
 
+from orchestrator.changes.changeset import ChangeSet
 from orchestrator.chat.respond import respond
 from orchestrator.core.errors import OrchestratorError, StorageError
 from orchestrator.core.events import Complete, Failure, Metrics
+from orchestrator.core.frames import Frame
 from orchestrator.core.records import Exchange
 from orchestrator.core.settings import Settings
 from orchestrator.core.wire import to_wire
 from orchestrator.models.catalog import Catalog
 from orchestrator.pipeline.job import Job
 from orchestrator.pipeline.project import Project
-from orchestrator.runs.errors import explain
+from orchestrator.runs.errors import cut_short, explain
 from orchestrator.runs.lanes import Lane
 from orchestrator.runs.open_run import OpenRun
 from orchestrator.runs.projects import Projects
 from orchestrator.runs.recorder import Recorder
-from orchestrator.store import runs
+from orchestrator.store import runs, transcripts
 from orchestrator.store.database import Database
 
 logger = logging.getLogger(__name__)
@@ -39,30 +42,57 @@ class Runner:
     projects: Projects
     models: Catalog
     clock: Callable[[], float]
+    on_end: list[Callable[[OpenRun], None]] = field(default_factory=list)
     open: dict[str, OpenRun] = field(default_factory=dict)
     """Every run whose end is not stored yet."""
-    on_end: list[Callable[[OpenRun], None]] = field(default_factory=list)
+    closing: bool = False
+    """Once set, a write that fails is not tried again."""
 
     def __post_init__(self) -> None:
-        self._recorder = Recorder(self.database)
+        self._recorder = Recorder(self.store_frames)
         self._tasks: set[asyncio.Task[None]] = set()
-        self._closing = False
 
-    def start(self, run: OpenRun, lane: Lane) -> None:
+    def start(self, run: OpenRun, lane: Lane) -> Awaitable[None]:
+        """What it returns is done once the run's end is stored."""
         run.work = asyncio.create_task(self._work(run, tuple(lane.runs)))
         lane.runs.append(run)
         self.open[run.record.id] = run
         task = asyncio.create_task(self._see_through(run, run.work, lane))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
+        return task
 
     def count(self, *, queued: bool) -> int:
         return sum(run.queued == queued for run in self.open.values() if not run.ended.is_set())
 
+    async def drain(self, seconds: float) -> None:
+        """Give the open runs some time, and stop those that remain."""
+        remaining = list(self.open.values())
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                for run in remaining:
+                    await run.ended.wait()
+        self.stop_all()
+        for run in remaining:
+            await run.ended.wait()
+
+    def stop_all(self) -> None:
+        for run in self.open.values():
+            run.stop(cut_short())
+
     async def aclose(self) -> None:
-        self._closing = True
+        self.closing = True
         await asyncio.gather(*self._tasks)
         await self._recorder.aclose()
+
+    def check_claim(self, run: OpenRun) -> None:
+        """Raises if the run was taken from this process. Only a worker's can be."""
+
+    async def store_frames(self, batches: Mapping[OpenRun, Sequence[Frame]]) -> None:
+        await self.database.write(transcripts.append, list(batches.values()))
+
+    async def store_end(self, run: OpenRun, proposal: ChangeSet | None) -> None:
+        await self.database.write(runs.finish, run.record, run.log.frames, run.calls, proposal)
 
     async def _work(self, run: OpenRun, ahead: Sequence[OpenRun]) -> Complete:
         await asyncio.sleep(HEAD_START_SECONDS)
@@ -73,7 +103,16 @@ class Runner:
         history = await self.database.read(
             runs.exchanges, record.project, record.request.conversation, HISTORY
         )
-        job = Job(record.id, record.request, run.project, history, self.settings, self.models, run)
+        job = Job(
+            record.id,
+            record.request,
+            run.project,
+            history,
+            self.settings,
+            self.models,
+            run,
+            partial(self.check_claim, run),
+        )
         async with aclosing(respond(job, _Surroundings(self, record.project))) as events:
             async for event in events:
                 if isinstance(event, Complete):
@@ -86,7 +125,8 @@ class Runner:
         outcome = _outcome_of(run, work)
         self._recorder.hand_over(run)
         complete = run.log.append(outcome)
-        run.record = run.record.ended(run.log.frames, outcome, self.clock())
+        ended = run.record.ended(run.log.frames, outcome, self.clock())
+        run.record = replace(ended, error_status=run.error.status if run.error else None)
         # Clients hear of the end even if the disk is full; the store hears once there is room.
         stored = await self._store(run)
         lane.runs.remove(run)
@@ -95,14 +135,14 @@ class Runner:
         _log(run, outcome, stored=stored)
         for listener in self.on_end:
             listener(run)
-        while not stored and not self._closing:
+        while not stored and not self.closing:
             await asyncio.sleep(RETRY_SECONDS)
             stored = await self._store(run)
 
     async def _store(self, run: OpenRun) -> bool:
         unwritten = run.proposal if run.record.status in ("proposed", "failed") else None
         try:
-            await self.database.write(runs.finish, run.record, run.log.frames, run.calls, unwritten)
+            await self.store_end(run, unwritten)
         except StorageError:
             return False
         del self.open[run.record.id]

@@ -29,19 +29,20 @@ class Access:
     def __init__(self, settings: Settings, clock: Callable[[], float]) -> None:
         self._clock = clock
         self._token = (settings.token or "").encode()
-        self._public = _origin_in(settings.public_url) if settings.public_url else None
+        self.public_origin = _origin_in(settings.public_url) if settings.public_url else None
         exposed = not _is_loopback(settings.host)
         # With no public URL, an exposed service cannot know its names; the token guards it.
-        self._any_host = exposed and not self._public
-        if (exposed or self._public) and not self._token:
+        self._any_host = exposed and not self.public_origin
+        if (exposed or self.public_origin) and not self._token:
             raise InvalidError(
                 "token_required",
-                f"At {self._public or settings.host or '0.0.0.0'}, other machines could change "
-                "your files. Set a token with --token or ORCHESTRATOR_TOKEN, or keep to 127.0.0.1.",
+                f"At {self.public_origin or settings.host or '0.0.0.0'}, other machines could "
+                "change your files. Set a token with --token or ORCHESTRATOR_TOKEN, or keep to "
+                "127.0.0.1.",
             )
 
     def workbench_origin(self, request: Request) -> str:
-        return self._public or _own_origin(request)
+        return self.public_origin or _own_origin(request)
 
     def require_own_site(self, request: Request) -> None:
         """Turns away DNS rebinding, and pages of other origins, which previews are."""
@@ -87,7 +88,7 @@ class Access:
             COOKIE,
             self._session(int(self._clock()) + SESSION_SECONDS),
             SESSION_SECONDS,
-            secure=(self._public or "").startswith("https:"),
+            secure=(self.public_origin or "").startswith("https:"),
             httponly=True,
             samesite="strict",
         )
@@ -119,7 +120,9 @@ class Access:
     def _knows(self, authority: str) -> bool:
         if not (host := _host_in(authority)):
             return False
-        if self._public and (_address(host) or host == _host_in(self._public.partition("//")[2])):
+        if self.public_origin and (
+            _address(host) or host == _host_in(self.public_origin.partition("//")[2])
+        ):
             return True
         return self._any_host or _is_loopback(host)
 

@@ -15,6 +15,7 @@ from starlette.types import Receive, Scope, Send
 from orchestrator.core.errors import OrchestratorError
 from orchestrator.core.settings import Settings
 from orchestrator.runs.errors import explain
+from orchestrator.runs.local import LocalService
 from orchestrator.runs.service import RunService
 from orchestrator.server import openapi
 from orchestrator.server.access import Access
@@ -24,6 +25,7 @@ from orchestrator.server.metrics import Metrics
 from orchestrator.server.preview.previews import Previews
 from orchestrator.server.replies import error_reply
 from orchestrator.server.routing import Call, starlette_routes
+from orchestrator.store.urls import postgres_named_by
 
 logger = logging.getLogger(__name__)
 
@@ -33,9 +35,11 @@ class App:
         self, settings: Settings, directory: Path | None, clock: Callable[[], float]
     ) -> None:
         access = Access(settings, clock)
-        self.service = RunService(settings, directory, clock=clock, on_notice=logger.info)
-        self._previews = Previews(settings, self._find_root, self.service.database.file.parent)
-        metrics = Metrics(self.service.runner)
+        self.service = _service_for(settings, directory, clock)
+        self._previews = Previews(
+            settings, self._find_root, self.service.state_dir, access.public_origin
+        )
+        metrics = Metrics(self.service)
         app = Starlette(
             routes=starlette_routes(
                 openapi.endpoints(),
@@ -75,6 +79,16 @@ def create_app(
 ) -> App:
     """With `directory`, that one folder is the only project."""
     return App(settings, directory, clock)
+
+
+def _service_for(
+    settings: Settings, directory: Path | None, clock: Callable[[], float]
+) -> RunService:
+    if not directory and (url := postgres_named_by(settings.database_url)):
+        from orchestrator.cluster.gateway import Gateway
+
+        return Gateway(settings, url, clock=clock, on_notice=logger.info)
+    return LocalService(settings, directory, clock=clock, on_notice=logger.info)
 
 
 async def _failure(_: Request, error: Exception) -> Response:

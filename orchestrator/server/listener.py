@@ -4,18 +4,16 @@ import asyncio
 import logging
 import signal
 import socket
-from concurrent.futures import ThreadPoolExecutor
 from types import FrameType
 
 import uvicorn
 
 from orchestrator.core.errors import OrchestratorError
 from orchestrator.server.app import App
+from orchestrator.server.starting import announce_model, widen_thread_pool
 
 logger = logging.getLogger(__name__)
 
-THREADS = 32
-"""Checks wait on other programs, so the default of a few threads a core is too few."""
 FAREWELL_SECONDS = 3
 """For readers to take their last frames, once the runs have ended."""
 
@@ -40,25 +38,17 @@ class Server(uvicorn.Server):
     async def run_on(self, listener: socket.socket) -> None:
         """Opens the app itself, as uvicorn would turn a clear refusal into a traceback."""
         self._loop = asyncio.get_running_loop()
-        self._loop.set_default_executor(ThreadPoolExecutor(THREADS))
+        widen_thread_pool()
         async with self._app.opened():
             await self.serve([listener])
 
     async def main_loop(self) -> None:
         host, port = self.servers[0].sockets[0].getsockname()[:2]
         logger.info("Listening on http://%s:%s", f"[{host}]" if ":" in host else host, port)
-        announcing = asyncio.create_task(self._announce_model())
+        service = self._app.service
+        announcing = asyncio.create_task(announce_model(service.models, service.settings))
         await super().main_loop()
         announcing.cancel()
-
-    async def _announce_model(self) -> None:
-        service = self._app.service
-        state = await service.models.describe()
-        if state.default:
-            chosen = "as set" if service.settings.model else "picked; --model names another"
-            logger.info("The model is %s (%s).", state.default, chosen)
-        if state.problem:
-            logger.warning(state.problem)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         """SIGTERM drains. Ctrl-C, or any second signal, does not wait."""
@@ -69,7 +59,7 @@ class Server(uvicorn.Server):
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         service = self._app.service
-        if service.runner.open and self._patience:
+        if service.count(queued=False) and self._patience:
             logger.info("Stopping. Open runs have %g seconds to end.", self._patience)
         await service.drain(self._patience)
         await super().shutdown(sockets)

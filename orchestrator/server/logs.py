@@ -54,3 +54,5 @@ def configure(settings: Settings) -> None:
     handler.setFormatter(Formatter(settings))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger("orchestrator").setLevel(logging.INFO)
+    # It reports each try to reconnect, where we report the outage once.
+    logging.getLogger("psycopg.pool").setLevel(logging.ERROR)

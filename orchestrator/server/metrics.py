@@ -8,12 +8,13 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from orchestrator.core.events import Complete, LoadingFiles, Validate
 from orchestrator.runs.open_run import OpenRun
 from orchestrator.runs.runner import Runner
+from orchestrator.runs.service import RunService
 
 SECONDS = (0.01, 0.05, 0.25, 1, 2.5, 5, 10, 30, 60, 120, 300, 600, 1800)
 
 
 class Metrics:
-    def __init__(self, runner: Runner) -> None:
+    def __init__(self, source: RunService | Runner) -> None:
         self.registry = CollectorRegistry()
         ProcessCollector(registry=self.registry)
         self._runs = self._counter("runs", "Runs that have ended.", "status")
@@ -31,8 +32,8 @@ class Metrics:
         )
         for name, queued in (("queued", True), ("running", False)):
             gauge = Gauge(f"orchestrator_runs_{name}", f"Runs {name} now.", registry=self.registry)
-            gauge.set_function(partial(runner.count, queued=queued))
-        runner.on_end.append(self._count)
+            gauge.set_function(partial(source.count, queued=queued))
+        source.on_end.append(self._count)
 
     def _counter(self, name: str, description: str, *labels: str) -> Counter:
         return Counter(f"orchestrator_{name}", description, labels, registry=self.registry)

@@ -8,7 +8,6 @@ from sse_starlette import EventSourceResponse, ServerSentEvent
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
-from orchestrator.core.errors import OrchestratorError
 from orchestrator.core.events import Complete, Failure
 from orchestrator.core.frames import Frame
 from orchestrator.core.wire import to_wire
@@ -29,14 +28,14 @@ def error_reply(status: int, code: str, message: str, **headers: str) -> Respons
     return json_reply({"error": Failure(code, message)}, status, headers)
 
 
-def outcome_reply(complete: Frame, cause: OrchestratorError | None = None) -> Response:
+def outcome_reply(complete: Frame, error_status: int | None = None) -> Response:
     """A last frame on its own. A failure also has the shape of every other error."""
     outcome = complete.event
     assert isinstance(outcome, Complete)
     if outcome.status not in ("failed", "cancelled"):
         return json_reply(complete.to_json())
     error = outcome.error or Failure("cancelled", "The run was cancelled, and wrote nothing.")
-    status = cause.status if cause else 422 if outcome.status == "failed" else 409
+    status = error_status or (422 if outcome.status == "failed" else 409)
     return json_reply(complete.to_json() | {"error": error}, status)
 
 

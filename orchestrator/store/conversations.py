@@ -8,7 +8,7 @@ from sqlalchemy import Connection, insert, select
 from orchestrator.core.errors import NotFoundError
 from orchestrator.core.requests import RunRequest
 from orchestrator.store.codec import decode
-from orchestrator.store.schema import conversations, runs
+from orchestrator.store.schema import as_id, conversations, runs
 
 TITLE_LENGTH = 80
 
@@ -30,7 +30,7 @@ def resolve(connection: Connection, project: str, named: str | None) -> str | No
     """The one that is named, or else the latest, if the project has any."""
     query = select(conversations.c.id).where(conversations.c.project == project)
     if named:
-        query = query.where(conversations.c.id == named)
+        query = query.where(conversations.c.id == as_id(named))
     found: str | None = connection.scalar(query.order_by(conversations.c.number.desc()).limit(1))
     if named and not found:
         raise NotFoundError(

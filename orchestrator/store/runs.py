@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, insert, select, update
 
 from orchestrator.changes.changeset import ChangeSet
 from orchestrator.core.errors import NotFoundError
@@ -14,9 +14,11 @@ from orchestrator.core.records import Exchange, ModelCall
 from orchestrator.core.requests import RunRequest
 from orchestrator.store import conversations, transcripts
 from orchestrator.store.codec import compress, decode, decode_changes, encode, expand
-from orchestrator.store.schema import projects, proposals, runs
+from orchestrator.store.schema import as_id, projects, proposals, runs
 
 RunStatus = Literal["queued", "running", Status, "discarded"]
+
+_EXISTS = select(runs.c.id).where(runs.c.id == bindparam("run"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,11 +30,13 @@ class RunRecord:
     """Once stored, it names its conversation."""
     model: str
     created_at: float
-    owner: str | None
+    owner: str | None = None
     status: RunStatus = "running"
     ended_at: float | None = None
     answer: Answer | None = None
     outcome: Complete | None = None
+    error_status: int | None = None
+    """The HTTP status of what ended the run, if that was neither its own work nor a cancel."""
 
     @property
     def exchange(self) -> Exchange | None:
@@ -54,6 +58,8 @@ class RunRecord:
 
 
 def begin(connection: Connection, run: RunRecord, start: Frame) -> RunRecord:
+    if exists(connection, run.id):
+        return find(connection, run.id)
     conversation = (
         conversations.resolve(connection, run.project, run.request.conversation)
         or conversations.add(connection, run.project, run.created_at).id
@@ -88,6 +94,14 @@ def finish(
         connection.execute(insert(proposals), {"run": run.id, "changes": changes})
 
 
+def end_unattended(connection: Connection, run: RunRecord, outcome: Complete, now: float) -> None:
+    """Put a last frame after the stored ones, for a run that no process is working on."""
+    if frames := transcripts.frames_after(connection, run.id, 0):
+        last = frames[-1]
+        frames.append(Frame(run.id, last.seq + 1, last.elapsed, last.model, outcome))
+        finish(connection, run.ended(frames, outcome, now), frames)
+
+
 def settle(connection: Connection, run: RunRecord) -> None:
     connection.execute(update(runs).where(runs.c.id == run.id), _state(run))
     connection.execute(delete(proposals).where(proposals.c.run == run.id))
@@ -95,12 +109,12 @@ def settle(connection: Connection, run: RunRecord) -> None:
 
 def proposal_of(connection: Connection, run: str) -> ChangeSet:
     """Empty if there is none."""
-    data = connection.scalar(select(proposals.c.changes).where(proposals.c.run == run))
+    data = connection.scalar(select(proposals.c.changes).where(proposals.c.run == as_id(run)))
     return decode_changes(expand(data)) if data else {}
 
 
 def find(connection: Connection, run: str) -> RunRecord:
-    if found := _latest(connection, runs.c.id == run):
+    if found := _latest(connection, runs.c.id == as_id(run)):
         return found[0]
     raise NotFoundError(
         "run_not_found", f"There is no run {run!r}. Each frame has its id in orchestration.run."
@@ -109,6 +123,18 @@ def find(connection: Connection, run: str) -> RunRecord:
 
 def unfinished(connection: Connection) -> list[RunRecord]:
     return _latest(connection, runs.c.status == "running")
+
+
+def exists(connection: Connection, run: str) -> bool:
+    return connection.scalar(_EXISTS, {"run": run}) is not None
+
+
+def whereabouts(connection: Connection) -> list[tuple[str, str | None]]:
+    """The project's location and the owner, for each unfinished run."""
+    query = select(projects.c.location, runs.c.owner).join(projects)
+    return [
+        (at, owner) for at, owner in connection.execute(query.where(runs.c.status == "running"))
+    ]
 
 
 def of_conversation(
@@ -143,6 +169,7 @@ def _state(run: RunRecord) -> dict[str, object]:
         "ended_at": run.ended_at,
         "answer": run.answer and encode(run.answer),
         "outcome": run.outcome and encode(run.outcome),
+        "error_status": run.error_status,
     }
 
 
@@ -159,4 +186,5 @@ def _record(row: Row[*tuple[Any, ...]]) -> RunRecord:
         ended_at=row.ended_at,
         answer=row.answer and decode(Answer, row.answer),
         outcome=row.outcome and decode(Complete, row.outcome),
+        error_status=row.error_status,
     )

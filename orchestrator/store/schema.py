@@ -13,10 +13,15 @@ from sqlalchemy import (
     Text,
 )
 
-FORMAT = 1
+FORMAT = 2
 """The newest migration's revision."""
 
 metadata = MetaData()
+
+
+def as_id(given: str) -> str:
+    """A client's text, safe to compare with an id. A database may refuse a NUL or a surrogate."""
+    return given if given.isprintable() else ""
 
 
 def _owned_by(table: str, *, primary_key: bool = False) -> Column[str]:
@@ -53,7 +58,7 @@ runs = Table(
     Column("id", String, nullable=False, unique=True),
     _owned_by("projects"),
     _owned_by("conversations"),
-    Column("owner", String),  # The process that has the run open, or null.
+    Column("owner", String),  # The process that has the run open. Null while it waits for one.
     Column("status", String, nullable=False, index=True),
     Column("model", JSON, nullable=False),
     Column("created_at", Double, nullable=False),
@@ -61,6 +66,7 @@ runs = Table(
     Column("request", Text, nullable=False),
     Column("answer", Text),
     Column("outcome", Text),
+    Column("error_status", Integer),
 )
 
 # An open run's frames, a few to a row. They move to `transcripts` when it ends.

@@ -14,11 +14,11 @@ _APPEND = insert(frames)
 
 def append(connection: Connection, batches: Sequence[Sequence[Frame]]) -> None:
     """Each batch is the next frames of one open run."""
-    rows = [
-        {"run": batch[0].run, "last_seq": batch[-1].seq, "frames": encode_frames(batch)}
-        for batch in batches
-    ]
-    connection.execute(_APPEND, rows)
+    connection.execute(_APPEND, [row_of(batch) for batch in batches])
+
+
+def row_of(batch: Sequence[Frame]) -> dict[str, object]:
+    return {"run": batch[0].run, "last_seq": batch[-1].seq, "frames": encode_frames(batch)}
 
 
 def compact(

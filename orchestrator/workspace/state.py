@@ -69,11 +69,11 @@ class StateFolder:
         return self.path
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, seconds: float | None = None) -> Iterator[None]:
         """Excludes other threads and other processes."""
         from filelock import FileLock, Timeout
 
-        lock = FileLock(self.prepare() / "lock", timeout=LOCK_SECONDS)
+        lock = FileLock(self.prepare() / "lock", timeout=seconds or LOCK_SECONDS)
         with storing("write to the project"):
             try:
                 lock.acquire()

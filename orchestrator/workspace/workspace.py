@@ -16,6 +16,9 @@ from orchestrator.workspace.paths import check_paths, fold
 from orchestrator.workspace.secrets import is_secret
 from orchestrator.workspace.state import StateFolder
 
+Guard = Callable[[], None] | None
+"""Runs under the lock before a write, and may raise to stop it."""
+
 
 class Workspace(Folder):
     def __init__(self, root: Path) -> None:
@@ -41,18 +44,22 @@ class Workspace(Folder):
             with self._state.locked():
                 self._journal.settle()
 
+    def await_writers(self, seconds: float) -> None:
+        """Returns once a write that is under way has ended, or raises BusyError."""
+        if self._state.path.exists():
+            with self._state.locked(seconds):
+                pass
+
     def commit(
         self,
         changes: ChangeSet,
         message: str,
         *,
         run: str | None = None,
-        guard: Callable[[], None] | None = None,
+        guard: Guard = None,
     ) -> Version:
-        """Writes every file or none. `guard` runs under the lock, and may raise to stop it."""
-        with self._writing():
-            if guard:
-                guard()
+        """Writes every file or none."""
+        with self._writing(guard):
             modes = {path: self.permissions(c.renamed_from or path) for path, c in changes.items()}
             unversioned = {
                 path
@@ -79,11 +86,11 @@ class Workspace(Folder):
     def can_redo(self) -> bool:
         return bool(self._history.timeline().redoable)
 
-    def undo(self) -> Version:
-        return self._step("undo")
+    def undo(self, run: str | None = None, guard: Guard = None) -> Version:
+        return self._step("undo", run, guard)
 
-    def redo(self) -> Version:
-        return self._step("redo")
+    def redo(self, run: str | None = None, guard: Guard = None) -> Version:
+        return self._step("redo", run, guard)
 
     def restore(self, version_id: str) -> Version:
         """Takes back everything that came after the version, as one new version."""
@@ -94,27 +101,31 @@ class Workspace(Folder):
             return self._revert(timeline.records[position + 1 :], "restore", message)
 
     @contextmanager
-    def _writing(self) -> Iterator[None]:
+    def _writing(self, guard: Guard = None) -> Iterator[None]:
         with self._state.locked():
             self._journal.settle()
+            if guard:
+                guard()
             yield
 
     def _is_private(self, path: str | None) -> bool:
         return path is not None and (is_secret(path) or is_ignored(self, path))
 
-    def _step(self, kind: Kind) -> Version:
+    def _step(self, kind: Kind, run: str | None, guard: Guard) -> Version:
         nothing = ConflictError(f"nothing_to_{kind}", f"There is nothing to {kind}.")
         if not self._history.head.exists():
             raise nothing
-        with self._writing():
+        with self._writing(guard):
             timeline = self._history.timeline()
             stack = timeline.undoable if kind == "undo" else timeline.redoable
             if not stack:
                 raise nothing
             message = f"{kind.capitalize()}: {stack[-1].change.message}"
-            return self._revert([stack[-1].record], kind, message)
+            return self._revert([stack[-1].record], kind, message, run)
 
-    def _revert(self, records: Sequence[Record], kind: Kind, message: str) -> Version:
+    def _revert(
+        self, records: Sequence[Record], kind: Kind, message: str, run: str | None = None
+    ) -> Version:
         reverted: dict[str, FileChange] = {}
         modes: dict[str, int | None] = {}
         for record in reversed(records):
@@ -127,7 +138,7 @@ class Workspace(Folder):
         if kind == "restore" and not changes:
             raise ConflictError("nothing_to_restore", "The project is already at that version.")
         unversioned = {path for record in records for path in record.version.files_unversioned}
-        return self._land(changes, modes, Note(message, kind, None, unversioned - changes.keys()))
+        return self._land(changes, modes, Note(message, kind, run, unversioned - changes.keys()))
 
     def _land(self, changes: ChangeSet, modes: Mapping[str, int | None], note: Note) -> Version:
         if findings := check_paths(self.root, changes):

@@ -106,7 +106,8 @@ def test_wrong_usage_exits_with_2(sums, arguments):
 
 
 def test_every_setting_is_a_flag_and_a_variable():
-    variables = {option.envvar for option in main.commands["serve"].params}
+    options = (*main.commands["serve"].params, *main.commands["worker"].params)
+    variables = {option.envvar for option in options}
     assert variables >= {f"ORCHESTRATOR_{field.name.upper()}" for field in fields(Settings)}
 
 

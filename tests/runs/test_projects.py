@@ -5,6 +5,8 @@ import pytest
 
 from tests.support.service import refusal, run_of, running_service
 
+pytestmark = pytest.mark.also_in_a_cluster
+
 
 def said(service, project):
     messages = service.get(f"/api/projects/{project}/messages")["messages"]

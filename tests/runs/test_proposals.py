@@ -5,7 +5,15 @@ import pytest
 from orchestrator.changes.changeset import FileChange
 from orchestrator.workspace.workspace import Workspace
 from tests.support.replies import file_block, run_script
-from tests.support.service import NOTES, refusal, run_of, running_service, status_of
+from tests.support.service import (
+    NOTES,
+    refusal,
+    run_of,
+    running_service,
+    status_of,
+)
+
+pytestmark = pytest.mark.also_in_a_cluster
 
 
 @pytest.fixture

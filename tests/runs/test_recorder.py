@@ -5,7 +5,7 @@ import pytest
 
 from orchestrator.core.events import FileClosed, Generate
 from orchestrator.core.requests import RunRequest
-from orchestrator.runs.service import RunService
+from orchestrator.runs.local import LocalService
 from orchestrator.store import transcripts
 
 OPENING = [Generate(1), Generate(1, thinking="Hm.")]
@@ -24,10 +24,10 @@ async def test_frames_are_stored_before_release_and_tokens_join_only_in_a_crowd(
 
     monkeypatch.setattr("orchestrator.runs.runner.respond", respond)
     monkeypatch.setattr("orchestrator.runs.recorder.CROWD", crowd)
-    async with RunService(settings).opened() as service:
+    async with LocalService(settings).opened() as service:
         run = await service.submit("demo", RunRequest("Speak"))
-        async with aclosing(run.log.follow(1)) as batches:
+        async with aclosing(service.follow(run, 1)) as batches:
             released = await anext(batches)
 
         assert [frame.event for frame in released] == [*OPENING, *middle, *CLOSING]
-        assert await service.database.read(transcripts.frames_after, run.record.id, 1) == released
+        assert await service.database.read(transcripts.frames_after, run, 1) == released

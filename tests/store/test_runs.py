@@ -15,8 +15,8 @@ from orchestrator.core.frames import Frame
 from orchestrator.core.records import Message, ModelCall
 from orchestrator.core.requests import Filters, RunRequest
 from orchestrator.store import conversations, projects, runs, transcripts
-from orchestrator.store.database import Database
 from orchestrator.store.schema import metadata
+from orchestrator.store.sqlite import SQLite
 
 AWKWARD = "é \u2028 \0 \ud83d '\"\\"
 FINDINGS = (Finding("a.js", 3, "undefined_name", "x is not defined", "warning", ("b.js",)),)
@@ -99,7 +99,7 @@ async def test_every_kind_of_event_and_record_comes_back_as_it_was(database):
 async def test_every_released_format_still_opens(tmp_path, dump):
     with closing(sqlite3.connect(tmp_path / "state.db")) as connection:
         connection.executescript(dump.read_text())
-    database = Database(tmp_path / "state.db")
+    database = SQLite(tmp_path / "state.db")
     try:
         await database.open()
         await database.read(check_example)
@@ -122,6 +122,30 @@ async def test_compaction_leaves_one_row_and_the_same_frames_after_any_seq(datab
     await database.read(check)
     counts = await database.read(row_counts)
     assert (counts["frames"], counts["transcripts"]) == (0, 1)
+
+
+async def test_a_run_begins_once(database):
+    assert await database.write(begin) == await database.write(begin)
+    assert (await database.read(row_counts))["frames"] == 1
+
+
+@pytest.mark.parametrize("name", ["r\0", "\ud83d", "'"])
+async def test_an_id_that_cannot_be_is_not_found(database, name):
+    await database.write(store_example)
+
+    assert await database.read(runs.proposal_of, name) == {}
+    with pytest.raises(NotFoundError):
+        await database.read(runs.find, name)
+    with pytest.raises(NotFoundError):
+        await database.read(conversations.resolve, "p", name)
+
+
+async def test_names_of_folders_and_models_may_hold_anything(database):
+    await database.write(projects.place, "p", AWKWARD)
+    await database.write(runs.begin, runs.RunRecord("r", "p", "", REQUEST, AWKWARD, 1), FRAMES[0])
+
+    assert (await database.read(runs.find, "r")).model == AWKWARD
+    assert await database.read(runs.whereabouts) == [(AWKWARD, None)]
 
 
 async def test_a_run_ends_once(database):

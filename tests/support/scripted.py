@@ -239,6 +239,7 @@ class ScriptedServer:
         while True:
             if position == pause:
                 await self._pause()
+                started = self._loop.time() - written / (reply.rate or 1)
             if position == garbage:
                 send_chunk(writer, dialect.garbage)
             if position in (cut, end, len(reply.text)):

@@ -185,6 +185,14 @@ def running_service(settings: Settings, *, directory=None, clock=time.time):
         yield Service(url, client, settings.projects_dir, app=app)
 
 
+def scripted_environment(model_url):
+    return os.environ | {
+        "OLLAMA_HOST": model_url,
+        "ORCHESTRATOR_MODEL": "ollama/scripted",
+        "ORCHESTRATOR_PAGE_CHECK": "false",
+    }
+
+
 @contextmanager
 def service_process(
     projects_dir, model_url, *options, command=(sys.executable, "-m", "orchestrator")
@@ -192,11 +200,7 @@ def service_process(
     """`orchestrator serve` with the scripted model, for signals and for measurements."""
     log = projects_dir.with_name(f"serve-{time.monotonic_ns()}.log")
     arguments = ["serve", "--port", "0", "--projects-dir", str(projects_dir), *options]
-    environment = os.environ | {
-        "OLLAMA_HOST": model_url,
-        "ORCHESTRATOR_MODEL": "ollama/scripted",
-        "ORCHESTRATOR_PAGE_CHECK": "false",
-    }
+    environment = scripted_environment(model_url)
     with (
         log.open("wb") as output,
         subprocess.Popen([*command, *arguments], env=environment, stderr=output) as process,
@@ -234,6 +238,12 @@ def settings(tmp_path, model):
 
 
 @pytest.fixture
-def service(settings, clock):
-    with running_service(settings, clock=clock) as running:
-        yield running
+def service(request, settings, clock):
+    with ExitStack() as stack:
+        if getattr(request, "param", None) == "cluster":
+            from tests.support.cluster import running_worker
+
+            url = request.getfixturevalue("postgres_url")
+            settings = replace(settings, database_url=url, concurrency=4)
+            stack.enter_context(running_worker(settings))
+        yield stack.enter_context(running_service(settings, clock=clock))

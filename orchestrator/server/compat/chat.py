@@ -13,7 +13,6 @@ from orchestrator.core.frames import Frame
 from orchestrator.core.records import Message
 from orchestrator.core.requests import RunRequest
 from orchestrator.models.protocol import Finished, Prompt, Text
-from orchestrator.runs.open_run import OpenRun
 from orchestrator.runs.service import RunService
 from orchestrator.server.compat.chores import is_chore
 from orchestrator.server.compat.narration import narrate
@@ -86,7 +85,7 @@ async def reply_to(service: RunService, body: ChatBody, *, structured: bool) -> 
             "body_too_large", f"The message is over {MAX_MESSAGE_CHARACTERS} characters. Send less."
         )
     request = RunRequest(asked[-1], conversation=await _conversation(service, name, asked[:-1]))
-    return _pieces(await service.submit(name, request))
+    return _pieces(service, await service.submit(name, request))
 
 
 async def whole(reply: Reply) -> Piece:
@@ -105,19 +104,23 @@ async def _conversation(service: RunService, name: str, earlier: Sequence[str]) 
     return next(same, None)
 
 
-async def _pieces(run: OpenRun) -> AsyncGenerator[Sequence[Piece], None]:
+async def _pieces(service: RunService, run: str) -> AsyncGenerator[Sequence[Piece], None]:
+    ended = None
     try:
-        async for batch in run.log.follow(0):
-            yield [_piece(frame, run) for frame in batch]
+        async with aclosing(service.follow(run)) as batches:
+            async for batch in batches:
+                if isinstance(batch[-1].event, Complete):
+                    ended = await service.find(run)
+                yield [_piece(frame, ended) for frame in batch]
     finally:
-        # Hanging up is the only Stop that a chat client has.
-        run.stop()
+        if not ended:  # Hanging up is the only Stop that a chat client has.
+            service.abandon(run)
 
 
-def _piece(frame: Frame, run: OpenRun) -> Piece:
+def _piece(frame: Frame, ended: runs.RunRecord | None) -> Piece:
     event = frame.event
     tokens = (event.prompt_tokens, event.output_tokens) if isinstance(event, Complete) else None
-    return Piece(narrate(event, run.record), getattr(event, "thinking", ""), tokens, frame)
+    return Piece(narrate(event, ended), getattr(event, "thinking", ""), tokens, frame)
 
 
 async def _ask_model(service: RunService, messages: Sequence[ClientMessage]) -> Piece:

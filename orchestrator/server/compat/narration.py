@@ -13,7 +13,7 @@ from orchestrator.core.events import (
 from orchestrator.store.runs import RunRecord
 
 
-def narrate(event: Event, run: RunRecord) -> str:
+def narrate(event: Event, ended: RunRecord | None) -> str:
     match event:
         case LoadingFiles(files_requested=files) if files:
             return f"Reading {', '.join(files)}.\n\n"
@@ -31,8 +31,8 @@ def narrate(event: Event, run: RunRecord) -> str:
             return f"{text}\n\n{_numbered(tuple(option.label for option in options))}"
         case Answer(content=text):
             return text
-        case Complete() if run.exchange and not run.answer:
-            return run.exchange.reply
+        case Complete() if ended and ended.exchange and not ended.answer:
+            return ended.exchange.reply
         case _:
             return ""
 

@@ -30,7 +30,11 @@ class Previews:
     """The origin is a port, or with `settings.preview_url` a name in a wildcard domain."""
 
     def __init__(
-        self, settings: Settings, find_root: Callable[[str], Path | None], state_dir: Path
+        self,
+        settings: Settings,
+        find_root: Callable[[str], Path | None],
+        state_dir: Path,
+        public_origin: str | None = None,
     ) -> None:
         self._token = settings.token
         self._find_root = find_root
@@ -38,7 +42,8 @@ class Previews:
         self._wildcard = _checked_wildcard(settings.preview_url) if settings.preview_url else None
         self._ports = Ports(self._answer_port, settings.host)
         self._opening = asyncio.Lock()
-        self._workbenches: set[str] = set()
+        # Behind a balancer, a preview may be the first request that this server sees.
+        self._workbenches = {public_origin} if public_origin else set()
 
     @cached_property
     def _slots(self) -> Slots:

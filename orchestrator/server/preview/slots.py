@@ -5,6 +5,7 @@ is never given to another.
 """
 
 import json
+import os
 import random
 from contextlib import suppress
 from pathlib import Path
@@ -20,12 +21,22 @@ class Slots:
 
     def __init__(self, file: Path) -> None:
         self._file = file
-        self._owners: dict[int, Path | None] = {}
-        with suppress(FileNotFoundError):
-            for line in file.read_bytes().splitlines():
-                with suppress(ValueError, TypeError):  # A line that a crash cut short.
-                    number, folder = json.loads(line)
-                    self._owners[int(number)] = Path(folder) if folder else None
+        self._known: dict[int, Path | None] = {}
+        self._bytes_read = 0
+
+    @property
+    def _owners(self) -> dict[int, Path | None]:
+        """Other servers may add to the file."""
+        # Opened each time, as only then does NFS ask whether it has changed.
+        with suppress(FileNotFoundError), self._file.open("rb") as file:
+            if os.fstat(file.fileno()).st_size != self._bytes_read:
+                content = file.read()
+                self._bytes_read = len(content)
+                for line in content.splitlines():
+                    with suppress(ValueError, TypeError):  # A line that a crash cut short.
+                        number, folder = json.loads(line)
+                        self._known[int(number)] = Path(folder) if folder else None
+        return self._known
 
     def owner(self, number: int) -> Path | None:
         return self._owners.get(number)
@@ -38,9 +49,9 @@ class Slots:
         return {n: owner for n, owner in self._owners.items() if owner and owner.name == name}
 
     def claim(self, root: Path) -> int:
-        start = random.randrange(len(NUMBERS))
+        start, used = random.randrange(len(NUMBERS)), self._owners
         for offset in range(len(NUMBERS)):
-            if (number := NUMBERS[start - offset]) not in self._owners:
+            if (number := NUMBERS[start - offset]) not in used:
                 self.assign(number, root)
                 return number
         raise StorageError(

@@ -110,4 +110,4 @@ async def import_project(call: Call, project: str) -> Project:
 async def _view(call: Call, name: str, *, listing: bool = False) -> Project:
     origin = call.access.workbench_origin(call.request)
     url = await call.previews.url(name, origin, listing=listing)
-    return Project(name, url, call.service.projects.lanes[name].busy)
+    return Project(name, url, await call.service.projects.is_busy(name))

@@ -85,9 +85,9 @@ async def start_run(call: Call, project: str, body: NewRun) -> Response:
         project, RunRequest(**fields, filters=body.filters.to_filters())
     )
     if body.stream:
-        return frames_reply(call.request, run.log.follow(0))
-    await run.ended.wait()
-    return outcome_reply(run.log.frames[-1], run.error)
+        return frames_reply(call.request, call.service.follow(run))
+    complete = await call.service.last_frame(run)
+    return outcome_reply(complete, (await call.service.find(run)).error_status)
 
 
 @route("GET", "/runs/{run}")
@@ -118,7 +118,7 @@ async def follow_run(call: Call, run: str, query: Position) -> Response:
     if not re.fullmatch(r"[0-9]{1,10}", seen):
         raise InvalidError("invalid_request", "Last-Event-ID must be the seq of a frame.")
     await call.service.find(run)
-    return frames_reply(call.request, call.service.follow(run, int(seen)))
+    return frames_reply(call.request, call.service.follow(run, min(int(seen), MAX_SEQ)))
 
 
 @route("GET", "/runs/{run}/calls")

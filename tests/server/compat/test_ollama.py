@@ -6,6 +6,8 @@ import pytest
 from tests.support.replies import file_block, run_script, text_sent
 from tests.support.service import NOTES, PAUSES_HALFWAY, WRITES_NOTES, wait_until
 
+pytestmark = pytest.mark.also_in_a_cluster
+
 
 @pytest.fixture
 def client(service):

@@ -1,5 +1,9 @@
+import pytest
+
 from tests.support.replies import run_script
 from tests.support.service import PAUSES_HALFWAY, refusal
+
+pytestmark = pytest.mark.also_in_a_cluster
 
 DEMO = "/api/projects/demo"
 

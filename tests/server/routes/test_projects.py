@@ -1,8 +1,12 @@
 import io
 import zipfile
 
+import pytest
+
 from tests.support.replies import run_script
 from tests.support.service import PAUSES_HALFWAY, refusal
+
+pytestmark = pytest.mark.also_in_a_cluster
 
 
 def names(service):

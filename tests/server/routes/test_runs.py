@@ -1,8 +1,19 @@
 import json
 
+import pytest
+
 from tests.support.replies import file_block, run_script
 from tests.support.scripted import Reply
-from tests.support.service import NOTES, WRITES_NOTES, details_of, refusal, run_of, status_of
+from tests.support.service import (
+    NOTES,
+    WRITES_NOTES,
+    details_of,
+    refusal,
+    run_of,
+    status_of,
+)
+
+pytestmark = pytest.mark.also_in_a_cluster
 
 RUNS = "/api/projects/demo/runs"
 SSE = {"Accept": "text/event-stream"}

@@ -1,0 +1,1 @@
+"""Web servers and workers on several machines, around PostgreSQL. Needs the `postgres` extra."""
