@@ -1,4 +1,4 @@
-"""The page check: a web project with no build step still loads without new errors."""
+"""The page check: a web project with no build step still loads and works without new errors."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -118,7 +118,7 @@ def _judge(change: Comparison, browser: "Browser", page: str) -> Iterator[Findin
             "the page already failed" if hidden else _doubt(change.new, page, visit, error.message)
         )
         advice = f"perhaps only because {doubt}" if doubt else "fix the cause"
-        message = f"`{error.message.rstrip('.')}` when {page} loads; {advice}."
+        message = f"`{error.message.rstrip('.')}` when {page} {error.when}; {advice}."
         related = (page,) if error.path != page else ()
         yield Finding(
             error.path, error.line, "page_error", message, severity(sure=not doubt), related

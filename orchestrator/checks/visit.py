@@ -4,6 +4,8 @@ import asyncio
 import mimetypes
 import re
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
 from urllib.parse import quote, unquote, urlsplit
 
 from playwright.async_api import (
@@ -27,6 +29,7 @@ LOAD_SECONDS = 15.0
 _QUIET_SECONDS = 0.05
 _SETTLE_ROUNDS = 10
 _CLOSE_SECONDS = 15
+_USE = Path(__file__).with_name("use.js")
 _TYPES = {".js": "text/javascript", ".mjs": "text/javascript", ".css": "text/css"}
 _NEEDED = {"script", "fetch", "xhr", "document", "eventsource"}
 _LOAD_FAILURE = re.compile(r"Failed to load (module script|a module)|import ?map", re.IGNORECASE)
@@ -40,6 +43,7 @@ class PageError:
     path: str
     line: int | None
     message: str
+    when: Literal["loads", "is used"] = "loads"
 
 
 class Visit:
@@ -50,6 +54,7 @@ class Visit:
         self._tree = tree
         self._page = page
         self._requests = 0
+        self._when: Literal["loads", "is used"] = "loads"
 
     async def run(self, chromium: Browser) -> "Visit":
         context = await chromium.new_context(service_workers="block", accept_downloads=False)
@@ -69,18 +74,26 @@ class Visit:
         try:
             async with asyncio.timeout(LOAD_SECONDS):
                 await page.goto(f"{ORIGIN}/{quote(self._page)}", timeout=0)
-                for _ in range(_SETTLE_ROUNDS):
-                    requests = self._requests
-                    await page.evaluate(f"new Promise(r => setTimeout(r, {_QUIET_SECONDS * 1000}))")
-                    if requests == self._requests:
-                        break
+                await self._settle(page)
+                if not self.errors:
+                    self._when = "is used"
+                    await page.evaluate(_USE.read_text(encoding="utf-8"))
         except TimeoutError:
-            self.errors.append(PageError(self._page, None, "It hangs, as in an endless loop"))
+            self.errors.append(
+                PageError(self._page, None, "It hangs, as in an endless loop", self._when)
+            )
         except Error as error:
             if "crash" in error.message:
                 self.errors.append(PageError(self._page, None, "It crashes the browser's tab"))
             elif not re.search("navigat|ERR_ABORTED|ERR_FAILED", error.message.partition("\n")[0]):
                 raise
+
+    async def _settle(self, page: Page) -> None:
+        for _ in range(_SETTLE_ROUNDS):
+            requests = self._requests
+            await page.evaluate(f"new Promise(r => setTimeout(r, {_QUIET_SECONDS * 1000}))")
+            if requests == self._requests:
+                break
 
     async def _serve(self, route: Route) -> None:
         self._requests += 1
@@ -126,9 +139,10 @@ class Visit:
         place, error = event.location, event.error
         path = self._file_at(place["url"]) if place["url"].startswith(ORIGIN) else None
         message = ": ".join(filter(None, (error.name, error.message.partition("\n")[0])))
-        self.errors.append(
-            PageError(path or self._page, place["line"] + 1 if path else None, message)
-        )
+        # Code may well refuse our made-up input, but not with these.
+        if self._when == "loads" or error.name in ("ReferenceError", "TypeError"):
+            line = place["line"] + 1 if path else None
+            self.errors.append(PageError(path or self._page, line, message, self._when))
 
     def _on_console(self, message: ConsoleMessage) -> None:
         if message.type == "error" and _LOAD_FAILURE.search(message.text):

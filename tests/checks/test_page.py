@@ -54,6 +54,37 @@ class TestInChromium:
         found = faults(APP, {"app.js": BROKEN}, page_check=True)
         assert found == ["app.js:2 page_error index.html"]
 
+    @pytest.mark.parametrize(
+        ("markup", "handler", "is_refused"),
+        [
+            ("<button>Go</button>", "null.length", True),
+            ("<form><input required><button>Go</button></form>", "null.length", True),
+            ("<input type=email><button>Go</button>", "field.value.match(/@/).length", False),
+            ("<input><button>Go</button>", "{ throw new RangeError('Too low'); }", False),
+            ("<button disabled>Go</button><dialog><button>No</button></dialog>", "null.a", False),
+            ("<button>Go</button>", "location.reload()", False),
+        ],
+    )
+    def test_a_page_is_tried_as_a_visitor_would(self, judge, markup, handler, is_refused):
+        kind = "submit" if "<form" in markup else "click"
+        script = (
+            f"const field = document.querySelector('input');\nwindow.on{kind} = () => {handler};"
+        )
+        page = {"index.html": PAGE + markup}
+
+        verdict = judge(APP | page, {"app.js": script}, page_check=True)
+
+        assert page_result(verdict).status == ("failed" if is_refused else "passed")
+        assert ("when index.html is used" in str(verdict.findings)) == is_refused
+
+    def test_a_button_that_always_failed_does_not_count(self, faults):
+        page = {"index.html": PAGE + '<button onclick="out.missing.focus()">Go</button>'}
+        assert faults(APP | page, {"app.js": "console.log(1);"}, page_check=True) == []
+
+    def test_mending_a_page_is_not_refused_for_a_button_that_nobody_could_reach(self, judge):
+        page = {"index.html": PAGE + '<button onclick="out.missing.focus()">Go</button>'}
+        assert judge(page | {"app.js": BROKEN}, {"app.js": "\n"}, page_check=True).passed
+
     def test_an_old_error_does_not_count(self, faults):
         assert faults(APP | {"app.js": BROKEN}, {"app.js": "\n" + BROKEN}, page_check=True) == []
 
