@@ -1,16 +1,16 @@
 """Whole-file rewrites in the embedded engine, with and without speculation.
 
-    python -m benchmarks.speculation [--model local/SPEC] [--rewrites N]
+    python -m benchmarks.speculation [--model local/SPEC] [--rounds N]
 
-Each side has a fresh engine, so that neither gains from a cache. Times run from sending the
-prompt to the last token, and leave out loading the model.
+Each round has two fresh engines, so that no file is in a cache. They take turns, since a machine's
+speed drifts. Times run from sending the prompt to the last token, and leave out loading the model.
 """
 
 import argparse
 import asyncio
 import sys
 import time
-from contextlib import aclosing
+from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass
 
 from orchestrator.core.records import Message
@@ -106,28 +106,41 @@ async def rewrite(model, path, language, source, request):
     return Outcome(text, time.perf_counter() - started, chunks[-1])
 
 
-async def measure(name, rewrites, *, speculation):
-    async with aclosing(Catalog(Settings(model=name, speculation=speculation), print)) as catalog:
-        model = await catalog.open(None)
-        return [await rewrite(model, *case) for case in rewrites]
+async def one_round(name):
+    """For each rewrite, its outcome without speculation and with it."""
+    async with AsyncExitStack() as stack:
+        models = []
+        for speculation in (False, True):
+            catalog = Catalog(Settings(model=name, speculation=speculation), print)
+            models.append(await (await stack.enter_async_context(aclosing(catalog))).open(None))
+            # The first call pages the weights in, and reads the chat template's own preamble.
+            async for _ in models[-1].stream(Prompt((Message("user", "Hello"),), max_tokens=2)):
+                pass
+        pairs = []
+        for case in REWRITES:
+            without, with_ = [await rewrite(model, *case) for model in models]
+            print(f"{case[0]:10} without {without}  with {with_}", flush=True)
+            pairs.append((without, with_))
+        return pairs
 
 
 async def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--model", default=f"local/{FALLBACK}")
-    parser.add_argument("--rewrites", type=int, default=len(REWRITES))
+    parser.add_argument("--rounds", type=int, default=2)
     options = parser.parse_args()
-    rewrites = REWRITES[: options.rewrites]
-    plain = await measure(options.model, rewrites, speculation=False)
-    drafted = await measure(options.model, rewrites, speculation=True)
-    for (path, *_), without, with_ in zip(rewrites, plain, drafted, strict=True):
-        print(f"{path:10} without {without}  with {with_}")
-    same = [outcome.text for outcome in plain] == [outcome.text for outcome in drafted]
-    gain = sum(outcome.seconds for outcome in plain) / sum(outcome.seconds for outcome in drafted)
-    print(
-        f"{gain:.2f} times faster end to end; the output is {'the same' if same else 'different'}"
-    )
-    return 0 if same and gain >= TARGET else 1
+    pairs = [pair for _ in range(options.rounds) for pair in await one_round(options.model)]
+
+    def gain(seconds_of):
+        without, with_ = (sum(map(seconds_of, side)) for side in zip(*pairs, strict=True))
+        return without / with_
+
+    overall = gain(lambda outcome: outcome.seconds)
+    writing = gain(lambda outcome: outcome.figures.writing_seconds)
+    same = all(without.text == with_.text for without, with_ in pairs)
+    print(f"{overall:.2f} times faster end to end, and {writing:.2f} in writing alone")
+    print(f"The output is {'the same' if same else 'different'}")
+    return 0 if same and overall >= TARGET else 1
 
 
 if __name__ == "__main__":

@@ -11,8 +11,10 @@ MODEL_ALIAS = "embedded"
 
 _PROMPT_CACHE_MIB = 1024
 _BATCH_TOKENS = 512
-_NGRAM_TOKENS = 3
-_DRAFT_TOKENS = 16
+# On a CPU a wrong draft costs what reading it would, so drafts are short, and need a good match.
+# With the token before it, a draft fills the rows that llama.cpp multiplies four at a time.
+_NGRAM_TOKENS = 4
+_DRAFT_TOKENS = 7
 
 
 @dataclass(frozen=True, slots=True)
