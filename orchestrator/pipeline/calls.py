@@ -13,6 +13,7 @@ from orchestrator.models.tokens import estimate_prompt
 
 Schema = Mapping[str, Any]
 LONGEST_ANSWER = 700
+FEW_WORDS = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,6 +134,26 @@ class ModelCalls:
         max_tokens = max(1, min(max_tokens, self.room_after(messages)))
         reply = await self.ask(purpose, Prompt(tuple(messages), max_tokens, schema), on_chunk)
         return json_in(reply.text + '"}' * (reply.finish == "interrupted"))
+
+    async def finish(
+        self,
+        purpose: str,
+        messages: Sequence[Message],
+        opening: str,
+        is_enough: Callable[[str], bool],
+    ) -> str:
+        """A few words that go on from `opening`, with it. `is_enough` may stop them early."""
+        so_far = prefill = opening if self.model.prefills else ""
+
+        def on_chunk(chunk: Text | Thinking) -> bool:
+            nonlocal so_far
+            so_far += chunk.text if isinstance(chunk, Text) else ""
+            return not is_enough(so_far)
+
+        wanted = FEW_WORDS if prefill else 4 * FEW_WORDS
+        max_tokens = max(1, min(wanted, self.room_after(messages)))
+        await self.ask(purpose, Prompt(tuple(messages), max_tokens, None, prefill), on_chunk)
+        return so_far
 
     async def say(self, purpose: str, messages: Sequence[Message]) -> str:
         """The model's answer in words."""

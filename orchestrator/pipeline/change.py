@@ -1,6 +1,5 @@
 """One code run: choose files, load, plan, write, check, repair, commit."""
 
-import asyncio
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,7 +10,8 @@ from orchestrator.core.events import Analyzing, Complete, Generate, Plan, Retry,
 from orchestrator.core.findings import Finding, errors_in
 from orchestrator.pipeline.choice import choose_files, named_files
 from orchestrator.pipeline.events import despite_cancel
-from orchestrator.pipeline.guided.evident import evident_choice
+from orchestrator.pipeline.guided.files import guided_choice
+from orchestrator.pipeline.guided.intent import require_change
 from orchestrator.pipeline.guided.writer import Guided, suits_guidance
 from orchestrator.pipeline.single_pass import SinglePass
 from orchestrator.pipeline.work import Work
@@ -23,7 +23,7 @@ class Writer(Protocol):
     samples_afresh: bool
     """Whether another attempt can help after the same fault has come twice."""
 
-    async def plan(self, *, ask_intent: bool) -> Sequence[str]: ...
+    async def plan(self) -> Sequence[str]: ...
 
     async def write(self, attempt: int, faults: Sequence[Finding]) -> list[Finding]:
         """Add to the draft, and return what kept the reply from being read or applied."""
@@ -31,18 +31,22 @@ class Writer(Protocol):
 
 async def change(work: Work, *, ask_intent: bool) -> Complete:
     """With `ask_intent`, raises NotAChangeError if the model finds that no change is wanted."""
+    if ask_intent and work.guided:
+        await require_change(work)
+        ask_intent = False
     if work.is_new_project:
         await work.load(named_files(work))
     else:
         work.emit(Analyzing())
         began = time.monotonic()
-        choice = await asyncio.to_thread(evident_choice, work) if work.guided else None
-        if choice is None:
+        if work.guided:
+            choice = await guided_choice(work)
+        else:
             choice, ask_intent = await choose_files(work, ask_intent=ask_intent), False
         work.tally.record(choosing_seconds=round(time.monotonic() - began, 3))
         await work.load(choice)
-    writer: Writer = Guided(work) if suits_guidance(work) else SinglePass(work)
-    steps = await writer.plan(ask_intent=ask_intent)
+    writer: Writer = Guided(work) if suits_guidance(work) else SinglePass(work, ask_intent)
+    steps = await writer.plan()
     work.emit(Plan(tuple(steps)))
     # Launching a browser takes cores from a local model, and styles alone need none.
     if not work.context.shown or not all(path.endswith(".css") for path in work.context.shown):

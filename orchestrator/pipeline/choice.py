@@ -60,9 +60,9 @@ def just_changed(work: Work) -> list[str]:
     return [p for past in history for p in past.outcome.files_written if p in work.index.files()]
 
 
-def ranked_files(work: Work) -> list[Ranked]:
+def ranked_files(work: Work, demand: str = "") -> list[Ranked]:
     history = work.job.history[-1:] if refers_back(work.message) else ()
-    request = "\n".join([work.message, *(past.request.message for past in history)])
+    request = "\n".join([demand or work.message, *(past.request.message for past in history)])
     return work.index.rank(request, SHORTLIST)
 
 

@@ -54,15 +54,16 @@ class _Reading:
 class SinglePass:
     samples_afresh = False
 
-    def __init__(self, work: Work) -> None:
+    def __init__(self, work: Work, ask_intent: bool) -> None:
         self._work = work
+        self._ask_intent = ask_intent
         self._ranked: list[str] = []
         self._talk: list[Message] = []
         self._unbuilt: list[Finding] = []
         """Files whose blocks did not apply. They stay faults until they are sent again."""
 
-    async def plan(self, *, ask_intent: bool) -> Sequence[str]:
-        work = self._work
+    async def plan(self) -> Sequence[str]:
+        work, ask_intent = self._work, self._ask_intent
         self._ranked = await asyncio.to_thread(shortlist, work)
         others = [path for path in self._ranked if path not in work.context.shown]
         fields = dict(INTENT) if ask_intent else {}

@@ -12,20 +12,27 @@ _CHANGE_VERBS = (
     "|hide|implement|improve|increase|insert|limit|lower|make|modify|move|prevent|put|raise|reduce"
     "|refactor|reject|remove|rename|reorder|replace|restyle|return|reverse|rewrite|round|set"
     "|simplify|sort|split|style|swap|switch|turn|update|use|validate|wrap|write"
+    r"|highlight|list .*\b(?:from \w+(?: \w+)? to|in \w+ order|first|sorted|alphabetically)"
     r"|give(?! me\b| us\b)|clear (?:it|the)|store|translate|get rid"
     r"|don'?t (?:accept|allow|show|let)"
-    r"|show(?! me\b| us\b).*\b(?:in|on|at|as|next to|instead|too|below|above|under|when)"
+    r"|show(?! me\b| us\b).*\b(?:in|on|at|as|next to|instead|too|below|above|under|when|with)"
+    r"|show (?:the |an? )?(?:text|message|words?|warning|notice)"
 )
 _WISHES = (
-    r"(?:i(?: would|'d) like|(?:i|we) (?:want|need)) (?!to (?:know|understand|see|learn|ask)|help)"
+    r"(?:i(?: would|'d) (?:like|prefer)|(?:can|could) we have|(?:i|we) (?:want|need))"
+    r" (?!to (?:know|understand|see|learn|ask)|help)"
     r"\w+|it(?: would|'d) be (?:nice|good|great|better)|would you mind(?! expl| tell| descr)"
     r"|(?:can|could) (?:the|this|that|it|they) (?:\w+ ){0,3}be (?:a (?:bit|little) )?\w+er"
 )
-_COMMAND = re.compile(rf"(?:^|[.!:;\n]\s*){_POLITE}(?:{_CHANGE_VERBS}|{_WISHES})\b", re.I)
+_CONDITION = r"(?:(?:when(?:ever)?|if|after|once) [^,.?]+, )?"
+_COMMAND = re.compile(
+    rf"(?:^|[.!:;\n]\s*){_CONDITION}{_POLITE}(?:{_CHANGE_VERBS}|{_WISHES})\b", re.I
+)
 _WISH_OR_FAULT = re.compile(
     r"\b(?:should(?:n'?t)?|must|ought to|needs? to|instead of|nothing happens|crashes|\w+Error"
     r"|(?:is|are|looks?) (?:broken|wrong|too \w+)|(?:does(?:n'?t| not)|won'?t|never) \w+)\b"
-    r"|\b(?:(?:is|are) now|now (?:cost|need|take)s?|gone (?:up|down)|changed to)\b.*\d",
+    r"|\b(?:(?:is|are) now|now (?:cost|need|take)s?|gone (?:up|down)|changed to)\b.*\d"
+    r"|^we(?:'ve| have| now)? (?:use|charge|switched|changed)\b",
     re.I,
 )
 _ASKING_WORDS = (
@@ -68,7 +75,10 @@ def plainly_asks_a_question(message: str) -> bool:
 
 def asks_for_information(message: str) -> bool:
     """Such a message never changes files, whatever a model takes it for."""
-    return bool(_INFORMATION.match(message.strip()) or _WANTS_WORDS.search(message))
+    text = message.strip()
+    return bool(
+        _WANTS_WORDS.search(text) or (_INFORMATION.match(text) and not _COMMAND.match(text))
+    )
 
 
 def refers_back(message: str) -> bool:

@@ -20,6 +20,10 @@ from orchestrator.pipeline import wording
         ("Fix ideas only, don't change anything", "question"),
         ("Tax is now 25%", "change"),
         ("button text: Save", "unclear"),
+        ("When there are none, show the text Empty", "change"),
+        ("List the rows in date order", "change"),
+        ("List the files", "question"),
+        ("When is the total computed, and where?", "question"),
         ("thanks", "unclear"),
     ],
 )

@@ -35,7 +35,8 @@ def new_element(work: Work) -> NewElement | None:
     tag = dashed if len(words) > 1 else f"app-{dashed}"
     # With this opening the model cannot invent imports. Those that it needs are added after.
     opening = f"class {class_name} extends HTMLElement {{\n  connectedCallback"
-    return NewElement(WriteFile(path, f"End by defining it as {tag}.", opening), sibling)
+    closing = f'customElements.define("{tag}", {class_name});'
+    return NewElement(WriteFile(path, "", opening, closing), sibling)
 
 
 def _defines_plain_element(file: IndexedFile) -> bool:

@@ -8,6 +8,7 @@ from orchestrator.core.findings import Finding
 from orchestrator.index.imports.references import JAVASCRIPT, PYTHON
 from orchestrator.pipeline.guided import cues, wiring
 from orchestrator.pipeline.guided.parts import name_of, parts_of
+from orchestrator.pipeline.guided.relevance import added_functions
 from orchestrator.pipeline.guided.slips import name_in
 from orchestrator.pipeline.guided.steps import (
     AddPart,
@@ -34,7 +35,13 @@ def follow_up(work: Work, finding: Finding) -> Step | None:
             return _supply(work, finding.path, name)
         case "undefined_member":
             return _supply_member(work, finding, name)
-        case "stale_reference":
+        case "not_a_method":
+            at = (finding.line or 1) - 1
+            line = re.sub(rf"[\w.]+\.(?={name}\()", "", work.draft.lines(finding.path)[at])
+            return Splice(finding.path, at, at + 1, line)
+        case "idle_button" if other:
+            return AddPart(other, f'document.getElementById("{name}").addEventListener')
+        case "stale_reference" | "idle_button" | "missing_button":
             return step_at(work, finding)
         case "unloaded_file" if other:
             return wiring.loading(other, work.draft.lines(other), finding.path)
@@ -87,12 +94,12 @@ def _is_called(work: Work, path: str, name: str) -> bool:
 def _homes_of(work: Work, path: str, name: str) -> list[str]:
     """The other files from which a name can be imported."""
     files = work.index.files()
+    known = (s for other in work.index.files_with_word(name) for s in files[other].symbols)
     return [
         symbol.module
-        for other in work.index.files_with_word(name)
-        for symbol in files[other].symbols
-        if symbol.name == name and symbol.parent is None and other != path
-        if other.endswith(PYTHON) or symbol.signature.startswith("export")
+        for symbol in (*known, *added_functions(work))
+        if symbol.name == name and symbol.parent is None and symbol.module != path
+        if symbol.module.endswith(PYTHON) or symbol.signature.startswith("export")
     ]
 
 

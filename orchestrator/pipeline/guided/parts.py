@@ -49,6 +49,10 @@ def name_of(label: str) -> str:
     return re.split(r"[\s<]", opening_of(label).strip())[-1]
 
 
+def selector_of(label: str) -> str:
+    return label.partition("{")[0].strip()
+
+
 def parts_of(lines: Sequence[str]) -> list[Part]:
     parts, seen = [], Counter[str]()
     for start, end, is_container in _spans(lines, 0, len(lines)):

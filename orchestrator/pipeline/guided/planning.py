@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 from orchestrator.index.grammars import language_of
@@ -11,16 +10,24 @@ from orchestrator.pipeline.choice import named_files
 from orchestrator.pipeline.guided import cues
 from orchestrator.pipeline.guided.components import new_element
 from orchestrator.pipeline.guided.follow_ups import page_body
-from orchestrator.pipeline.guided.parts import Part, name_of, parts_of
+from orchestrator.pipeline.guided.locating import Locator, Place, places_in
+from orchestrator.pipeline.guided.parts import Part, name_of, parts_of, selector_of
 from orchestrator.pipeline.guided.questions import Questions
-from orchestrator.pipeline.guided.relevance import elements_meant, evident_part, is_named_in
+from orchestrator.pipeline.guided.relevance import (
+    elements_meant,
+    evident_part,
+    evident_rule,
+    is_named_in,
+)
 from orchestrator.pipeline.guided.rename import rename_steps
 from orchestrator.pipeline.guided.steps import AddPart, RewritePart, Step, WriteFile
 from orchestrator.pipeline.work import Work
 
 PAGE = "index.html"
+MOST_DEMANDS = 5
 _FILE_NAME = re.compile(r"[\w.@-]+(?:/[\w.@-]+)*\.\w+")
 _CALL = re.compile(r"[\w.]+\(")
+_CALL_OR_VARIABLE = re.compile(rf"{_CALL.pattern}|\s*(?:let|var) ")
 
 
 def parts_in_view(work: Work, path: str) -> list[Part]:
@@ -39,68 +46,94 @@ class Planner:
     def __init__(self, work: Work, questions: Questions) -> None:
         self._work = work
         self._questions = questions
-        self._has_new_routine = False
 
-    async def steps(self, *, ask_intent: bool) -> list[Step]:
-        self._questions.ask_intent = ask_intent
-        steps = await asyncio.to_thread(rename_steps, self._work) or await self._written_steps()
-        await self._questions.settle_intent()
-        return steps
+    async def steps(self) -> list[Step]:
+        return await asyncio.to_thread(rename_steps, self._work) or await self._written_steps()
 
-    async def edits(self, path: str) -> list[Step]:
+    async def edits(self, path: str, demand: str, locator: Locator | None = None) -> list[Step]:
         """The steps that change one file which the model has been shown."""
         work, parts = self._work, parts_in_view(self._work, path)
-        if step := await self._addition_or_removal(path, parts):
+        if step := await self._addition_or_removal(path, parts, demand):
             return [step]
-        leaves = [part for part in parts if not part.is_container]
+        lines, places = work.draft.lines(path), self._places(path, demand)
+        leaves = [place.part for place in places]
         if path.endswith(HTML):
-            leaves = elements_meant(work.message, leaves) or leaves
-        labels = _labels_by_name(leaves)
-        if path.endswith(HTML) and len(labels) > 1:
-            # A model knows tags by heart, and a list only draws it to the first.
-            labels |= {label: label for label in labels.values()}
-            picked = await self._questions.pick("element", list(labels), spell_out=False)
-        elif evident := evident_part(work.message, path, work.draft.lines(path), leaves):
-            return [RewritePart(path, evident.label)]
+            meant = elements_meant(demand, leaves) or leaves
         else:
-            picked = await self._questions.pick("part", list(labels))
-        is_styling = path.endswith(HTML) and cues.is_about_looks(work.message)
+            meant = [evident] if (evident := evident_part(demand, path, lines, leaves)) else leaves
+        left: Sequence[Place] = [place for place in places if place.part in meant]
+        if not _is_title_and_heading(left):
+            left = await (locator or self._locator(demand)).parts_among(left)
+            if len(left) > 1 and work.context.shown[path].whole:
+                return [WriteFile(path)]
+            left = left[:1]
+        is_styling = path.endswith(HTML) and cues.is_about_looks(demand)
         note = "Use a style attribute." if is_styling else ""
-        steps: list[Step] = [RewritePart(path, labels[name], note) for name in picked]
-        return list(dict.fromkeys(steps)) or [WriteFile(path)]
+        return [RewritePart(path, place.part.label, note) for place in left] or [WriteFile(path)]
 
     async def _written_steps(self) -> list[Step]:
         work = self._work
-        named, shown = named_files(work), list(work.context.shown)
+        named = named_files(work)
         is_creating = work.is_new_project or cues.adds(work.message)
         steps: list[Step] = [WriteFile(path) for path in named.missing if is_creating]
         if steps and (work.is_new_project or not named.files):
             return steps
         wants_new_file = not named.files and cues.kind_of_new_file(work.message)
-        if work.is_new_project or wants_new_file or not shown:
+        if work.is_new_project or wants_new_file or not work.context.shown:
             element = new_element(work)
             return [element.step if element else WriteFile(await self._new_path())]
-        if not (named.files and cues.has_several_demands(work.message)):
-            shown = await self._questions.pick("file", shown) or shown[:1]
-        return steps + [step for path in shown for step in await self.edits(path)]
+        for demand in cues.demands_in(work.message)[:MOST_DEMANDS]:
+            locator = self._locator(demand)
+            for path in await self._files_for(demand, locator):
+                steps += await self.edits(path, demand, locator)
+        # A file that is written whole takes in every demand on it.
+        whole = {step.path for step in steps if isinstance(step, WriteFile)}
+        return [s for s in dict.fromkeys(steps) if isinstance(s, WriteFile) or s.path not in whole]
 
-    async def _addition_or_removal(self, path: str, parts: Sequence[Part]) -> Step | None:
+    async def _files_for(self, demand: str, locator: Locator) -> list[str]:
+        shown = list(self._work.context.shown)
+        named = [path for path in self._work.index.mentioned(demand).found if path in shown]
+        if len(named) == 1 or (named and cues.applies_to_each(demand)):
+            return named
+        pages = [path for path in named or shown if path.endswith(HTML)]
+        if len(pages) == 1 and cues.adds(demand) and cues.wants_a_working_button(demand):
+            return pages  # Its script follows, once the button is there.
+        places = [place for path in named or shown for place in self._places(path, demand)]
+        return [await locator.file_among(places)] if places else shown[:1]
+
+    def _locator(self, demand: str) -> Locator:
+        return Locator(self._questions, demand, is_one_of_several=demand != self._work.message)
+
+    def _places(self, path: str, demand: str) -> list[Place]:
+        places = places_in(path, self._work.draft.lines(path), parts_in_view(self._work, path))
+        # Seldom meant: a lone call, as to register an element, and a variable's first value.
+        seldom = _CALL if cues.is_about_a_first_value(demand) else _CALL_OR_VARIABLE
+        others = [place for place in places if "\n" in place.text or not seldom.match(place.text)]
+        return others if len(others) * 3 >= len(places) else places
+
+    async def _addition_or_removal(
+        self, path: str, parts: Sequence[Part], demand: str
+    ) -> Step | None:
         """An edit that no existing part can hold."""
-        work, message = self._work, self._work.message
-        is_whole, to_go = work.context.shown[path].whole, cues.what_is_to_go(message)
-        kind = cues.kind_of_new_routine(message)
-        if kind and path.endswith(PYTHON + JAVASCRIPT) and not self._has_new_routine:
-            self._has_new_routine = True
-            return await self._routine(path, kind, parts)
-        if is_whole and path.endswith(HTML) and (to_go or cues.adds(message)):
+        work = self._work
+        is_whole, to_go = work.context.shown[path].whole, cues.what_is_to_go(demand)
+        if path.endswith(PYTHON + JAVASCRIPT) and (
+            step := await self._routine(path, parts, demand)
+        ):
+            return step
+        if is_whole and path.endswith(HTML) and (to_go or cues.adds(demand)):
             return page_body(work, path)
         if is_whole and any(is_named_in(to_go, name_of(part.label)) for part in parts):
             return WriteFile(path)
-        if path.endswith(HTML) and cues.is_about_looks(message):
-            return await self._inline_rule(path, parts)
+        if path.endswith(HTML) and cues.is_about_looks(demand):
+            return await self._inline_rule(path, parts, demand)
         if path.endswith(".css"):
-            is_several = is_whole and cues.has_several_demands(message)
-            return WriteFile(path) if is_several else await self._rule(path, parts)
+            is_several = cues.has_several_demands(work.message) or cues.applies_to_each(demand)
+            return (
+                WriteFile(path)
+                if is_whole and is_several
+                else await self._rule(path, parts, demand)
+            )
         return None
 
     async def _new_path(self) -> str:
@@ -118,38 +151,40 @@ class Planner:
             return PAGE
         return path if _FILE_NAME.fullmatch(path) else next(iter(work.context.shown), PAGE)
 
-    async def _rule(self, path: str, parts: Sequence[Part]) -> Step | None:
-        selector = (await self._questions.name("name_rule", "selector")).partition("{")[0].strip()
-        for part in sorted(parts, key=lambda part: part.label != selector):
-            if selector.lstrip(".#") == part.label.lstrip(".#"):
+    async def _rule(self, path: str, parts: Sequence[Part], demand: str) -> Step | None:
+        if evident := evident_rule(demand, parts):
+            return RewritePart(path, evident.label)
+        selector = selector_of(await self._questions.name("name_rule", "selector"))
+        for part in sorted(parts, key=lambda part: selector_of(part.label) != selector):
+            if selector.lstrip(".#") == selector_of(part.label).lstrip(".#"):
                 return RewritePart(path, part.label)
         return AddPart(path, selector) if selector and "\n" not in selector else None
 
-    async def _inline_rule(self, path: str, parts: Sequence[Part]) -> Step | None:
+    async def _inline_rule(self, path: str, parts: Sequence[Part], demand: str) -> Step | None:
         """The rule in the page's own style element, if there is one to change."""
         styles = [part for part in parts if name_of(part.label) == "style"]
         rules = [p for p in parts if any(s.start < p.start < s.end for s in styles)]
-        step = await self._rule(path, rules) if rules else None
+        step = await self._rule(path, rules, demand) if rules else None
         return step if isinstance(step, RewritePart) else None
 
-    async def _routine(self, path: str, kind: str, parts: Sequence[Part]) -> Step | None:
-        message = self._work.message
-        name = cues.name_of_new_routine(message)
-        name = name or await self._questions.name("name_routine", "name", kind=kind)
-        name = name.partition("(")[0]
-        if not name.isidentifier() or name in (name_of(part.label) for part in parts):
+    async def _routine(self, path: str, parts: Sequence[Part], demand: str) -> Step | None:
+        kind, name = cues.kind_of_new_routine(demand), cues.routine_wished_for(demand)
+        if kind:
+            name = cues.name_of_new_routine(demand)
+            name = name or await self._questions.name("name_routine", "name", kind=kind)
+            name = name.partition("(")[0]
+        elif name and self._work.index.files_with_word(name):
+            return None
+        if not name or not name.isidentifier() or name in (name_of(p.label) for p in parts):
             return None
         classes = [part.label for part in parts if part.is_container and "class " in part.label]
-        if kind != "method" or not classes:
+        if kind not in ("method", None) or not classes:
             return AddPart(path, name)
-        return AddPart(path, name, max(classes, key=lambda c: is_named_in(message, name_of(c))))
+        return AddPart(path, name, max(classes, key=lambda c: is_named_in(demand, name_of(c))))
 
 
-def _labels_by_name(leaves: Sequence[Part]) -> dict[str, str]:
-    """A part goes by its name, or by its first line where names are alike."""
-    # A lone call, such as the one that registers an element, is seldom what a request is about.
-    labels = [p.label for p in leaves if p.end > p.start + 1 or not _CALL.match(p.label)]
-    if len(labels) * 2 < len(leaves):
-        labels = [part.label for part in leaves]
-    names = Counter(map(name_of, labels))
-    return {name_of(label) if names[name_of(label)] == 1 else label: label for label in labels}
+def _is_title_and_heading(places: Sequence[Place]) -> bool:
+    """With the same words in both, "the title" means the two."""
+    tags = [name_of(place.part.label) for place in places]
+    texts = {re.sub(r"<[^>]*>", "", place.text).strip() for place in places}
+    return len(places) == 2 and "title" in tags and len(texts) == 1

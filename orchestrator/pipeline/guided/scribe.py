@@ -15,15 +15,17 @@ from orchestrator.pipeline import prompts
 from orchestrator.pipeline.guided import cues
 from orchestrator.pipeline.guided.relevance import ready_made
 from orchestrator.pipeline.guided.shadows import unshadowed
-from orchestrator.pipeline.guided.slots import slot_for
+from orchestrator.pipeline.guided.slots import Slot, slot_for
 from orchestrator.pipeline.guided.steps import AddPart, RewritePart, WriteFile, WritingStep
 from orchestrator.pipeline.guided.talk import Talk
 from orchestrator.pipeline.overwrites import withdraw_overwrites
 from orchestrator.pipeline.watch import LoopWatch
+from orchestrator.pipeline.wording import plainly_asks_for_change
 from orchestrator.pipeline.work import Work
 
 # CSS has no such comment, but small models write one after a declaration.
 _SLASHES_IN_CSS = re.compile(r"^(\s*[a-z-]+: [^;]+;)\s+//.*")
+_CHECK = re.compile(r"^\s*if\b", re.M)
 ROOM_TO_GROW_A_PART, ROOM_TO_GROW_A_FILE = 700, 3000
 
 
@@ -47,12 +49,21 @@ class Scribe:
             return []
         name = step.label if isinstance(step, RewritePart) else step.name
         template = "write_part" if isinstance(step, RewritePart) else "add_part"
-        ready = ready_made(self.work, step.path)
-        task = prompts.render(template, name=name, path=step.path, note=step.note, ready=ready)
+        message, current = self.work.message, "\n".join(lines[slot.start : slot.end])
+        task = prompts.render(
+            template,
+            name=name,
+            path=step.path,
+            note=step.note,
+            ready=ready_made(self.work, step.path),
+            # Told to "do" a report of a fault, a model brings the fault about.
+            is_fault=not (plainly_asks_for_change(message) or cues.changes_a_value(message)),
+            has_checks=cues.is_about_validation(message) and bool(_CHECK.search(current)),
+        )
         asked = self.talk.asking(task, step.path)
-        limit = estimate_tokens("\n".join(lines[slot.start : slot.end])) + ROOM_TO_GROW_A_PART
+        limit = estimate_tokens(current) + ROOM_TO_GROW_A_PART
         opening = prompts.opening(step.path)
-        keeps_header = slot.header and not cues.may_change_signature(self.work.message)
+        keeps_header = slot.header and not cues.may_change_signature(message)
         prefill = opening + (slot.header if keeps_header else slot.opening)
         reply, is_whole = await self._stream(
             step.path, asked, prefill, limit, lambda text: slot.code_in(text)[1]
@@ -82,9 +93,16 @@ class Scribe:
         prefill = prompts.opening(path, current)
         prefill += prompts.render("page_opening") if is_first_page else step.opening
         limit = estimate_tokens(current) + ROOM_TO_GROW_A_FILE
-        reply, is_whole = await self._stream(
-            path, asked, prefill, limit, lambda text: "```" in text[-12:] and _is_closed(path, text)
-        )
+        block = Slot(0, 0, step.opening.partition("\n")[0])
+
+        def is_done(text: str) -> bool:
+            if step.closing and "\n}" in text and block.code_in(text)[0][-1:] == ["}"]:
+                return True
+            return "```" in text[-12:] and _is_closed(path, text)
+
+        reply, is_whole = await self._stream(path, asked, prefill, limit, is_done)
+        if step.closing and (code := block.code_in(reply)[0]):
+            reply = prompts.fenced("\n".join([*code, "", step.closing]), path)
         self.talk.keep(asked, reply)
         if not is_whole:
             return [_endless(path)]

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from orchestrator.core.findings import Finding
 from orchestrator.index.imports.references import HTML, JAVASCRIPT, PYTHON
 from orchestrator.pipeline.guided import cues
-from orchestrator.pipeline.guided.relevance import terms_in
+from orchestrator.pipeline.guided.relevance import added_functions, terms_in
 from orchestrator.pipeline.snapshot import text_of
 from orchestrator.pipeline.work import Work
 
@@ -22,6 +23,10 @@ _OF_AN_ELEMENT = re.compile(
     r"|contains|dispatchEvent|getBoundingClientRect|getRootNode|focus|blur|click|animate|after"
     r"|before|constructor|__\w+"
 )
+_BUILT_IN = {
+    *(name for kind in (str, list, dict, set) for name in dir(kind)),
+    *"map filter reduce some every includes slice concat push trim has forEach".split(),  # noqa: SIM905
+}
 
 
 def name_in(finding: Finding) -> str:
@@ -39,6 +44,7 @@ def slips(work: Work, findings: Sequence[Finding]) -> list[Finding]:
             losses += _lost_elements(path, before, after)
         elif path.endswith(PYTHON + JAVASCRIPT):
             inventions += _invented_members(path, before, after)
+            inventions += _functions_as_methods(work, path, before, after)
     to_go = terms_in(cues.what_is_to_go(work.message))
     return [*(loss for loss in losses if not terms_in(name_in(loss)) & to_go), *inventions]
 
@@ -70,3 +76,17 @@ def _invented_members(path: str, before: str, after: str) -> Iterator[Finding]:
             yield Finding(
                 path, line, "undefined_member", f"`{name}` is never defined in the class."
             )
+
+
+def _functions_as_methods(work: Work, path: str, before: str, after: str) -> Iterator[Finding]:
+    """A function that was just added, called on an object that the file had already."""
+    for function in added_functions(work):
+        name, module = function.name, PurePosixPath(function.module).stem
+        # `def sort(items): items.sort()` means the built-in, and so may any other such call.
+        if f".{name}(" in before + text_of(work.draft.tree, function.module) or name in _BUILT_IN:
+            continue
+        for match in re.finditer(rf"\b(\w+)\.{re.escape(name)}\(", after):
+            is_parameter = re.search(rf"(?:def|function) \w+\([^)]*\b{match[1]}\b", before)
+            if is_parameter and match[1] != module:
+                line = after.count("\n", 0, match.start()) + 1
+                yield Finding(path, line, "not_a_method", f"`{name}` is a function, not a method.")

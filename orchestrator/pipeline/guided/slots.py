@@ -68,6 +68,6 @@ def slot_for(step: RewritePart | AddPart, lines: Sequence[str]) -> Slot | None:
         ] or outermost
     place = outermost[-1].end if outermost else max(len(lines) - 1, 0)
     keyword = "def " * is_python
-    if step.path.endswith(JAVASCRIPT):
+    if step.path.endswith(JAVASCRIPT) and step.name.isidentifier():
         keyword = "export " * any(line.startswith("export ") for line in lines) + "function "
     return Slot(place, place, keyword + step.name, 2 if is_python else 1)

@@ -8,6 +8,8 @@ class WriteFile:
     path: str
     note: str = ""
     opening: str = ""
+    closing: str = ""
+    """If given, the model writes only the block that `opening` begins, and this follows it."""
 
     def __str__(self) -> str:
         return f"Write {self.path}"

@@ -10,6 +10,7 @@ from orchestrator.pipeline.choice import shortlist
 from orchestrator.pipeline.context import Choice
 from orchestrator.pipeline.guided import cues
 from orchestrator.pipeline.guided.follow_ups import follow_up, step_at
+from orchestrator.pipeline.guided.loose_ends import loose_ends
 from orchestrator.pipeline.guided.planning import Planner, parts_in_view
 from orchestrator.pipeline.guided.questions import Questions
 from orchestrator.pipeline.guided.rename import rename
@@ -44,8 +45,8 @@ class Guided:
         self._planner = Planner(work, Questions(work, self._talk))
         self._steps: list[Step] = []
 
-    async def plan(self, *, ask_intent: bool) -> Sequence[str]:
-        self._steps = await self._planner.steps(ask_intent=ask_intent)
+    async def plan(self) -> Sequence[str]:
+        self._steps = await self._planner.steps()
         return [str(step) for step in self._steps]
 
     async def write(self, attempt: int, faults: Sequence[Finding]) -> list[Finding]:
@@ -60,7 +61,7 @@ class Guided:
             if waiting or not work.draft.changes:
                 continue
             findings = (await work.check(static_only=True)).findings
-            accidents = slips(work, findings)
+            accidents = [*slips(work, findings), *loose_ends(work)]
             further = (follow_up(work, finding) for finding in (*findings, *accidents))
             step = next((step for step in further if step and step not in taken), None)
             if step is None or len(taken) >= len(steps) + MOST_FOLLOW_UPS:
@@ -100,7 +101,8 @@ class Guided:
             untried = [path for path in ranked if all(path != s.path for s in self._steps)]
             await work.load(Choice(untried[:1], "ranking"))
             if untried and untried[0] in work.context.shown:
-                return await self._planner.edits(untried[0])
+                return await self._planner.edits(untried[0], work.message)
         excerpted = {file.path for file in work.context.shown.values() if not file.whole}
-        widened = (s if s.path in excerpted else WriteFile(s.path) for s in self._steps)
+        kept = excerpted | {step.path for step in self._steps if isinstance(step, WriteFile)}
+        widened = (s if s.path in kept else WriteFile(s.path) for s in self._steps)
         return list(dict.fromkeys(widened))

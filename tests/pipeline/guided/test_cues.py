@@ -25,6 +25,16 @@ from orchestrator.pipeline.guided import cues
         (cues.plainly_a_web_page, "a Python script that fetches a page", False),
         (cues.has_several_demands, "add a count and show it", True),
         (cues.has_several_demands, "reject zero and negative values", False),
+        (cues.demands_in, "Add a count, then show it", ["Add a count", "show it"]),
+        (
+            cues.demands_in,
+            "Sort by name, and end with a total",
+            ["Sort by name", "end with a total"],
+        ),
+        (cues.changes_a_value, "Parking costs 3 an hour", True),
+        (cues.changes_a_value, "Return 0 if it is empty", False),
+        (cues.routine_wished_for, "Add peek(n) to the stack", "peek"),
+        (cues.routine_wished_for, "Add a check using isNaN()", None),
     ],
 )
 def test_cues(cue, message, expected):

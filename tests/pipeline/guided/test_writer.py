@@ -1,5 +1,6 @@
 """Guided runs. A scripted reply holds its prefill, and the server sends what follows it."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -22,7 +23,7 @@ def taxed(n):
 """
 BOX = "class Box:\n    def __init__(self):\n        self.items = []\n"
 USER = "from sums import total\n\nprint(total([1]))\n"
-TOTAL = '{"part": "total"}'
+TOTAL = "To do this, modify the `total` function"
 
 
 def code(suffix, text):
@@ -92,7 +93,7 @@ def test_a_part_that_the_request_names_needs_no_call_to_find(service, model, sho
 def test_a_function_that_exists_is_pointed_out_and_imported(service, model, owner):
     root = weights_in(service)
     render = "  render() {\n    this.textContent = formatWeight(lowest(loadEntries()));\n  }"
-    model.script('{"part": "render"}', code("js", render.replace("lowest", f"{owner}lowest")))
+    model.script(code("js", render.replace("lowest", f"{owner}lowest")))
     service.run("tracker", "Show the lowest weight in the summary")
 
     assert "Call the existing `lowest(entries)`" in text_sent(model.requests[-1])
@@ -132,7 +133,7 @@ def test_missing_names_are_imported_or_written(service, model, shop):
 NOTE = """class SiteNote extends HTMLElement {
   connectedCallback() {}
 }
-customElements.define("site-note", SiteNote);"""
+export { SiteNote as site-note };"""
 
 
 @pytest.mark.parametrize(
@@ -149,6 +150,8 @@ def test_a_new_component_is_loaded_and_placed(service, model, place, next_line):
 
     assert (root / "src/app.js").read_text().endswith('import "./components/site-note.js";\n')
     assert (root / "index.html").read_text() == expected
+    written = (root / "src/components/site-note.js").read_text()
+    assert written.endswith('}\n\ncustomElements.define("site-note", SiteNote);\n')
     assert len(model.requests) == (2 if "form" in place else 1)
     assert codes_of(frames) == []
 
@@ -173,6 +176,15 @@ def test_another_page_is_an_html_file_named_after_it(service, model):
     model.script(code("html", "<h1>About us</h1>"))
     frames = service.run("tracker", "Add an About Us page")
     assert details_of(frames)["filesWritten"] == ["about-us.html"]
+
+
+@pytest.mark.parametrize(("what", "calls"), [("button", 1), ("button on hover", 2)])
+def test_a_rule_that_the_request_names_needs_no_call_to_find(service, model, what, calls):
+    root = service.project("page", {"site.css": "p { margin: 0; }\nbutton { color: red; }\n"})
+    model.responder = run_script(code("css", "button { color: teal; }"), selector="button")
+    service.run("page", f"Make the {what} teal")
+    assert (root / "site.css").read_text() == "p { margin: 0; }\nbutton { color: teal; }\n"
+    assert len(model.requests) == calls
 
 
 def test_a_rule_that_does_not_exist_is_added(service, model):
@@ -251,17 +263,87 @@ def test_a_page_may_not_lose_its_elements(service, model):
 def test_an_echo_of_the_prompt_is_stopped(service, model, shop):
     def echo(request):
         text = "):\n    # " + request["messages"][-2]["content"][-80:].replace("\n", "\n    # ")
-        return TOTAL if schema_of(request) else Reply(text + "\n    more", pause_at=len(text) + 2)
+        is_locating = TOTAL.startswith(request["messages"][-1]["content"])
+        return TOTAL if is_locating else Reply(text + "\n    more", pause_at=len(text) + 2)
 
     model.responder = echo
     assert codes_of(service.run("shop", "Fix the bug in sums.py", maxAttempts=1)) == ["cut_off"]
 
 
-def test_the_intent_is_settled_in_the_plan_call(service, model, shop):
+@pytest.mark.parametrize("remark", ["a nice rate", "my total is up", "off to lunch now"])
+def test_the_model_is_asked_about_a_remark_that_is_only_chat(service, model, shop, remark):
     model.responder = run_script("Thanks.", change="no", kind="general")
-    frames = service.run("shop", "a nice rate")
+    frames = service.run("shop", remark)
     assert status_of(frames) == "answered"
+    assert "loading_files" not in phases(frames)
     assert "change" in schema_of(model.requests[0])["properties"]
+
+
+def test_a_remark_on_the_code_is_a_report_of_a_fault(service, model, shop):
+    model.script(code("py", "def taxed(n):\n    return abs(n * RATE)"))
+    assert status_of(service.run("shop", "The taxed amount can be negative")) == "applied"
+    assert len(model.requests) == 1
+
+
+def test_a_value_is_found_by_its_line_and_a_readme_is_not_taken_for_code(service, model, shop):
+    (shop / "README.md").write_text("The levy doubles a price.\n")
+    model.script(
+        "To do this, modify the `RATE` constant",
+        "This line must change:\n```py\nRATE = 2\n```",
+        code("py", "RATE = 3"),
+    )
+    frames = service.run("shop", "Raise the levy to 3")
+
+    assert "README" not in text_sent(*model.requests)
+    assert details_of(frames, "loading_files")["chosenBy"] == "model"
+    assert (shop / "sums.py").read_text() == SUMS.replace("2", "3")
+
+
+def test_a_name_with_brackets_that_is_nowhere_yet_is_a_new_method(service, model, shop):
+    model.script(code("py", "    def size(self):\n        return len(self.items)"))
+    frames = service.run("shop", "I need to know how full the box is: size()")
+    assert details_of(frames, "plan")["steps"] == ["Add size to box.py"]
+
+
+@pytest.mark.parametrize("call", ["best(items)", "items.best(items)"])
+def test_each_demand_has_its_own_step_and_can_use_what_the_last_added(service, model, shop, call):
+    model.script(code("py", "def best(marks):\n    return max(marks)"), total(call))
+    service.run("shop", "Add a best(marks) function to box.py, and use it for the total in sums.py")
+
+    assert "Call the existing `best(marks)`" in text_sent(model.requests[-1])
+    expected = "from box import best\n" + SUMS.replace("sum(items)", "best(items)")
+    assert (shop / "sums.py").read_text() == expected
+
+
+def test_a_new_button_gets_its_listener(service, model):
+    page = '<body>\n  <p id="n">3</p>\n  <script src="app.js"></script>\n</body>'
+    root = service.project("page", {"index.html": page, "app.js": "let n = 3;\n"})
+    listener = 'document.getElementById("zero").addEventListener("click", () => {\n  n = 0;\n});'
+    button = '<button id="zero">Zero</button>\n  <script'
+    model.script(code("html", page.replace("<script", button)), code("js", listener))
+    frames = service.run("page", "Add a button that sets n to zero", files=["index.html"])
+
+    assert (root / "app.js").read_text() == f"let n = 3;\n\n{listener}\n"
+    assert codes_of(frames) == []
+
+
+def test_a_new_page_that_lacks_its_button_is_written_again(service, model):
+    page = "<!DOCTYPE html>\n<button onclick='this.remove()'>Go</button>"
+    model.script(">Go</title>\n</head>\n<body></body>\n</html>\n```", code("html", page))
+    service.run("new", "Build a page with a button that vanishes")
+    assert "<button" in (service.projects_dir / "new/index.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("title", "tags"),
+    [("title at the top", ["h1"]), ("tab's title", ["title"]), ("title", ["title", "h1"])],
+)
+def test_a_title_is_the_tabs_or_the_heading_or_both(service, model, title, tags):
+    page = "<head>\n  <title>Old</title>\n</head>\n<body>\n  <h1>Old</h1>\n</body>\n"
+    root = service.project("page", {"index.html": page})
+    model.script(*(code("html", f"  <{tag}>New</{tag}>") for tag in tags))
+    service.run("page", f"The {title} should say New")
+    assert re.findall(r"<(\w+)>New", (root / "index.html").read_text()) == tags
 
 
 def test_deleting_a_file_takes_the_single_pass(service, model, shop):

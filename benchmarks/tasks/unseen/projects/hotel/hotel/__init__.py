@@ -1,0 +1,1 @@
+"""Rooms, rates and invoices."""

@@ -1,0 +1,3 @@
+import "./ui/expense-form.js";
+import "./ui/expense-table.js";
+import "./ui/total-bar.js";
