@@ -13,7 +13,7 @@ from orchestrator.models.tokens import estimate_prompt
 
 Schema = Mapping[str, Any]
 LONGEST_ANSWER = 700
-FEW_WORDS = 16
+FEW_WORDS, SENTENCE = 16, 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,7 +150,7 @@ class ModelCalls:
             so_far += chunk.text if isinstance(chunk, Text) else ""
             return not is_enough(so_far)
 
-        wanted = FEW_WORDS if prefill else 4 * FEW_WORDS
+        wanted = FEW_WORDS if prefill else SENTENCE
         max_tokens = max(1, min(wanted, self.room_after(messages)))
         await self.ask(purpose, Prompt(tuple(messages), max_tokens, None, prefill), on_chunk)
         return so_far

@@ -74,7 +74,15 @@ async def _judge(work: Work, unread: Sequence[Finding]) -> Verdict:
     if not work.draft.changes:
         return Verdict(tuple(unread) if errors_in(unread) else (NO_CHANGE,), ())
     verdict = await work.check(static_only=bool(errors_in(unread)))
-    return replace(verdict, findings=(*unread, *verdict.findings))
+    return replace(verdict, findings=_once((*unread, *verdict.findings)))
+
+
+def _once(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    """A writer may report as an error what the gate only warns of."""
+    firsts: dict[tuple[str, int | None, str], Finding] = {}
+    for finding in findings:
+        firsts.setdefault((finding.path, finding.line, finding.message), finding)
+    return tuple(firsts.values())
 
 
 def _kinds(faults: Sequence[Finding]) -> set[tuple[str, int | None, str]]:

@@ -160,6 +160,13 @@ def is_about_validation(message: str) -> bool:
     return bool(re.search(r"\b(?:validat|reject|refus|accept|lets?\b|ignor)", message, re.I))
 
 
+def functions_in_trace(message: str) -> list[str]:
+    """Those of a Python or JavaScript stack trace, innermost first."""
+    in_python = re.findall(r'^\s*File ".+", line \d+, in (\w+)', message, re.M)
+    in_javascript = re.findall(rf"^\s*at (?:async |new )?(?:\w+\.)*({_NAME}) \(", message, re.M)
+    return [*reversed(in_python), *in_javascript]
+
+
 def shows_something(message: str) -> bool:
     return bool(_SHOWS.search(message)) and not is_about_number_format(message)
 

@@ -69,6 +69,9 @@ class Locator:
         def is_settled(left: Sequence[Place]) -> bool:
             return len(set(map(key, left))) <= 1
 
+        traced = cues.functions_in_trace(self._demand)
+        failing = ([p for p in places if name_of(p.part.label) == name] for name in traced)
+        places = next(filter(None, failing), places)
         for question, answer in self._answers.items():
             places = _sifted(question, answer, places)
         is_value = cues.changes_a_value(self._demand)

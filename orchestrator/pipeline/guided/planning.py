@@ -59,6 +59,8 @@ class Planner:
         leaves = [place.part for place in places]
         if path.endswith(HTML):
             meant = elements_meant(demand, leaves) or leaves
+        elif cues.functions_in_trace(demand):
+            meant = leaves
         else:
             meant = [evident] if (evident := evident_part(demand, path, lines, leaves)) else leaves
         left: Sequence[Place] = [place for place in places if place.part in meant]

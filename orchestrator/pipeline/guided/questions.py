@@ -20,6 +20,11 @@ class Questions:
         task = prompts.render(template, prefills=self._work.calls.model.prefills, **values)
         return await self._work.calls.finish("plan", self._talk.asking(task), opening, is_enough)
 
+    async def diagnose(self, label: str) -> str:
+        """A model that copied a part unchanged can often say in words what it should have done."""
+        said = await self.finish("diagnose", "", lambda so_far: "\n" in so_far.lstrip(), name=label)
+        return said.strip().partition("\n")[0]
+
     async def name(self, template: str, field: str, **values: object) -> str:
         messages = self._talk.asking(prompts.render(template, **values))
         schema = record_of(**{field: {"type": "string"}})

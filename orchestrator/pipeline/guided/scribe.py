@@ -87,7 +87,12 @@ class Scribe:
         is_new, current = not work.draft.tree.is_file(path), "\n".join(work.draft.lines(path))
         is_first_page = work.is_new_project and is_new and path.endswith(HTML)
         task = prompts.render(
-            "write_file", path=path, note=step.note, is_new=is_new, is_first_page=is_first_page
+            "write_file",
+            path=path,
+            note=step.note,
+            is_new=is_new,
+            is_first_page=is_first_page,
+            has_button="button" in work.message.lower(),
         )
         asked = self.talk.asking(task, path)
         prefill = prompts.opening(path, current)

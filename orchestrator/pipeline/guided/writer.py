@@ -3,20 +3,21 @@
 import asyncio
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 
 from orchestrator.core.events import FileClosed
 from orchestrator.core.findings import Finding
 from orchestrator.pipeline.choice import shortlist
 from orchestrator.pipeline.context import Choice
 from orchestrator.pipeline.guided import cues
+from orchestrator.pipeline.guided.buttons import idle_buttons
 from orchestrator.pipeline.guided.follow_ups import follow_up, step_at
-from orchestrator.pipeline.guided.loose_ends import loose_ends
 from orchestrator.pipeline.guided.planning import Planner, parts_in_view
 from orchestrator.pipeline.guided.questions import Questions
 from orchestrator.pipeline.guided.rename import rename
 from orchestrator.pipeline.guided.scribe import Scribe
 from orchestrator.pipeline.guided.slips import slips
-from orchestrator.pipeline.guided.steps import RenameSymbol, Splice, Step, WriteFile
+from orchestrator.pipeline.guided.steps import RenameSymbol, RewritePart, Splice, Step, WriteFile
 from orchestrator.pipeline.guided.talk import Talk
 from orchestrator.pipeline.work import Work
 
@@ -42,7 +43,8 @@ class Guided:
     def __init__(self, work: Work) -> None:
         self._work = work
         self._talk = Talk(work)
-        self._planner = Planner(work, Questions(work, self._talk))
+        self._questions = Questions(work, self._talk)
+        self._planner = Planner(work, self._questions)
         self._steps: list[Step] = []
 
     async def plan(self) -> Sequence[str]:
@@ -61,7 +63,7 @@ class Guided:
             if waiting or not work.draft.changes:
                 continue
             findings = (await work.check(static_only=True)).findings
-            accidents = [*slips(work, findings), *loose_ends(work)]
+            accidents = [*slips(work, findings), *idle_buttons(work)]
             further = (follow_up(work, finding) for finding in (*findings, *accidents))
             step = next((step for step in further if step and step not in taken), None)
             if step is None or len(taken) >= len(steps) + MOST_FOLLOW_UPS:
@@ -80,6 +82,10 @@ class Guided:
             if work.context.tree.is_file(step.path):
                 await work.load(Choice([step.path], "finding"))
             unwritten = await scribe.write(step)
+            if isinstance(step, RewritePart) and not (unwritten or work.draft.changes):
+                self._talk.forget()
+                note = await self._questions.diagnose(step.label)
+                unwritten = await scribe.write(replace(step, note=note))
         work.emit(FileClosed(step.path))
         return unwritten
 

@@ -222,12 +222,30 @@ def test_a_repair_comes_first_and_then_a_fresh_sample(service, model, shop):
 def test_an_unchanged_part_is_asked_for_differently_and_nothing_may_be_lost(service, model, shop):
     before = tree_of(shop)
     lossy = code("py", "def total(items):\n    return 0")
-    model.script(TOTAL, total("sum(items)"), lossy, lossy)
+    model.script(TOTAL, total("sum(items)"), "Nothing.", total("sum(items)"), lossy, lossy)
     frames = service.run("shop", "Fix the bug in sums.py")
 
-    assert model.requests[2]["messages"][-1]["content"] == "```py\n"
-    assert "lost_definition" in codes_of(frames)
+    assert model.requests[4]["messages"][-1]["content"] == "```py\n"
+    assert codes_of(frames).count("lost_definition") == 1
     assert tree_of(shop) == before
+
+
+def test_a_part_that_comes_back_unchanged_is_first_talked_through(service, model, shop):
+    model.script(TOTAL, total("sum(items)"), "It must start at 1.\nSo", total("sum(items, 1)"))
+    frames = service.run("shop", "Fix the bug in sums.py")
+
+    assert "It must start at 1. Rewrite" in text_sent(model.requests[-1])
+    assert (status_of(frames), details_of(frames)["metrics"]["attempts"]) == ("applied", 1)
+
+
+def test_a_stack_trace_points_at_its_innermost_function(service, model, shop):
+    frames = [("user.py", "<module>"), ("sums.py", "taxed"), ("sums.py", "total")]
+    trace = "".join(f'  File "/app/{path}", line 3, in {name}\n' for path, name in frames)
+    model.script(total("sum(items or [])"))
+    service.run("shop", f"Traceback (most recent call last):\n{trace}TypeError: not iterable")
+
+    assert "items or []" in (shop / "sums.py").read_text()
+    assert len(model.requests) == 1
 
 
 def test_what_the_request_names_may_go(service, model, shop):
@@ -325,13 +343,6 @@ def test_a_new_button_gets_its_listener(service, model):
 
     assert (root / "app.js").read_text() == f"let n = 3;\n\n{listener}\n"
     assert codes_of(frames) == []
-
-
-def test_a_new_page_that_lacks_its_button_is_written_again(service, model):
-    page = "<!DOCTYPE html>\n<button onclick='this.remove()'>Go</button>"
-    model.script(">Go</title>\n</head>\n<body></body>\n</html>\n```", code("html", page))
-    service.run("new", "Build a page with a button that vanishes")
-    assert "<button" in (service.projects_dir / "new/index.html").read_text()
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""What a small model leaves undone. Each is a warning, which draws one more step."""
+"""Finds a button that a small model added and left idle. The warning draws one more step."""
 
 import re
 from collections.abc import Iterator
@@ -11,21 +11,18 @@ from orchestrator.pipeline.work import Work
 
 _FORM = re.compile(r"<form\b.*?</form>", re.S)
 _PLAIN_BUTTON = re.compile(r"""<button\b(?![^>]*\s(?:on\w+|data-[\w-]+)=)[^>]*\sid=["']([\w-]+)""")
-_ANY_BUTTON = re.compile(r"""<button\b|type=["']?(?:button|submit)|\(["']button""")
 _INLINE_SCRIPT = re.compile(r"<script\b[^>]*>(.*?)</script>", re.S)
 
 
-def loose_ends(work: Work) -> Iterator[Finding]:
-    for page in (path for path in work.draft.changes if path.endswith(HTML)):
-        before, after = text_of(work.draft.original, page), text_of(work.draft.tree, page)
-        if cues.wants_a_working_button(work.message):
-            if not before and not _ANY_BUTTON.search(after):
-                message = "The request asks for a `<button>`, and there is none."
-                yield Finding(page, None, "missing_button", message, "warning")
-            yield from _idle_buttons(work, page, before, after)
+def idle_buttons(work: Work) -> list[Finding]:
+    if not cues.wants_a_working_button(work.message):
+        return []
+    pages = (path for path in work.draft.changes if path.endswith(HTML))
+    return [finding for page in pages for finding in _idle_in(work, page)]
 
 
-def _idle_buttons(work: Work, page: str, before: str, after: str) -> Iterator[Finding]:
+def _idle_in(work: Work, page: str) -> Iterator[Finding]:
+    before, after = text_of(work.draft.original, page), text_of(work.draft.tree, page)
     scripts = [path for path in work.index.imports_of(page) if path.endswith(JAVASCRIPT)]
     others = [path for path in work.draft.changes if path.endswith(JAVASCRIPT)]
     texts = [text_of(work.draft.tree, path) for path in (*scripts, *others)]
