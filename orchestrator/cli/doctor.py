@@ -8,11 +8,16 @@ from orchestrator.checks.sandbox import sandbox_problem
 from orchestrator.cli.report import say
 from orchestrator.core.settings import Settings
 from orchestrator.models.diagnosis import Diagnosis, diagnose
+from orchestrator.store.urls import postgres_named_by
 
 
 def examine(settings: Settings) -> bool:
     """Whether nothing stands in the way of a run."""
     diagnoses = [*asyncio.run(diagnose(settings)), *_checks(settings)]
+    if url := postgres_named_by(settings.database_url):
+        from orchestrator.cluster.diagnosis import diagnose_cluster
+
+        diagnoses.append(asyncio.run(diagnose_cluster(url, settings.worker_timeout)))
     for each in diagnoses:
         mark, colour = (
             ("fix ", "red")

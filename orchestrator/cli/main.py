@@ -197,7 +197,7 @@ def undo(folder: Path) -> None:
 
 
 @main.command()
-@settings_options(*options.MODELS, *options.CHECKS)
+@settings_options(*options.MODELS, *options.CHECKS, "database_url", "worker_timeout")
 def doctor(**settings: Any) -> None:
     """Say what is reachable, and what to fix."""
     from orchestrator.cli.doctor import examine

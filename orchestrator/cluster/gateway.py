@@ -20,6 +20,7 @@ from orchestrator.core.frames import Frame
 from orchestrator.core.requests import Mode
 from orchestrator.core.settings import Settings
 from orchestrator.pipeline.project import Project
+from orchestrator.runs.errors import run_elsewhere
 from orchestrator.runs.replay import replay
 from orchestrator.runs.service import RunService
 from orchestrator.store import claims, runs
@@ -62,9 +63,12 @@ class Gateway(RunService):
         return sum((owner is None) == queued for owner in self._owners)
 
     async def cancel(self, run_id: str) -> None:
-        if not (await self.find(run_id)).outcome:
-            await asyncio.shield(self._ask_to_stop(run_id))
+        if (await self.find(run_id)).outcome:
+            return
+        if await asyncio.shield(self._ask_to_stop(run_id)):
             await self.last_frame(run_id)
+        elif not (await self.find(run_id)).outcome:
+            raise run_elsewhere()
 
     def abandon(self, run_id: str) -> None:
         self._cancels.start(run_id, partial(insist, partial(self._ask_to_stop, run_id)))
@@ -105,12 +109,13 @@ class Gateway(RunService):
         """Returns the number of workers."""
         workers = count_workers(connection, self.settings.worker_timeout)
         if not runs.exists(connection, run.id):
-            others = runs.whereabouts(connection)
-            queued = not workers or any(at == run.location or not owner for at, owner in others)
+            others = [location for location, _ in runs.whereabouts(connection)]
+            # A guess: some worker may do several runs at once.
+            queued = run.location in others or len(others) >= workers
             runs.begin(connection, run, Frame(run.id, 1, 0, run.model, Start(mode, queued)))
             enqueue(connection, run.id, run.project)
         return workers
 
-    async def _ask_to_stop(self, run_id: str) -> None:
+    async def _ask_to_stop(self, run_id: str) -> bool:
         await self.database.write(claims.cancel_if_waiting, run_id, self.clock())
-        await self._queue.cancel(run_id)
+        return await self._queue.cancel(run_id)

@@ -49,7 +49,7 @@ async def in_background(*duties: Coroutine[Any, Any, None]) -> AsyncIterator[Non
         await asyncio.wait(tasks)
 
 
-def report_crash(task: asyncio.Task[None]) -> None:
+def report_crash(task: asyncio.Task[object]) -> None:
     if not task.cancelled() and (error := task.exception()):
         logger.error("a background task crashed", exc_info=error)
 
@@ -58,9 +58,9 @@ class Errands:
     """Tasks that nobody waits for, at most one for each run."""
 
     def __init__(self) -> None:
-        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._tasks: dict[str, asyncio.Task[object]] = {}
 
-    def start(self, run: str, errand: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    def start(self, run: str, errand: Callable[[], Coroutine[Any, Any, object]]) -> None:
         if run not in self._tasks:
             task = self._tasks[run] = asyncio.create_task(errand())
             task.add_done_callback(report_crash)

@@ -88,13 +88,13 @@ class Queue:
                 if not isinstance(error.__cause__, psycopg.errors.RaiseException):
                     raise
 
-    async def cancel(self, run: str) -> None:
-        """Drop the run's job, or ask the worker that has it to stop."""
+    async def cancel(self, run: str) -> bool:
+        """Drop the run's job, or ask the worker that has it to stop. False if it has none."""
         with self._explained():
             for job in await self._jobs.list_jobs_async(queueing_lock=run):
-                await self._jobs.cancel_job_by_id_async(
-                    _ticket_of(job).job, abort=True, delete_job=True
-                )
+                number = _ticket_of(job).job
+                return await self._jobs.cancel_job_by_id_async(number, abort=True, delete_job=True)
+        return False
 
     async def cancelled(self) -> set[int]:
         """The jobs whose workers are asked to stop."""

@@ -2,7 +2,7 @@
 
 import errno
 
-from orchestrator.core.errors import OrchestratorError, StorageError
+from orchestrator.core.errors import ConflictError, OrchestratorError, StorageError
 
 
 class RefusedError(OrchestratorError):
@@ -31,3 +31,7 @@ def cut_short() -> StoppingError:
     return StoppingError(
         "shutdown", "The service stopped before this run wrote anything. Send it again."
     )
+
+
+def run_elsewhere() -> ConflictError:
+    return ConflictError("run_elsewhere", "Another process has this run open. Stop it from there.")

@@ -8,19 +8,19 @@ from contextlib import AsyncExitStack, aclosing
 from dataclasses import replace
 from pathlib import Path
 
-from orchestrator.core.errors import ConflictError, StorageError
+from orchestrator.core.errors import StorageError
 from orchestrator.core.events import Start
 from orchestrator.core.frames import Frame
 from orchestrator.core.records import ModelCall
 from orchestrator.core.requests import Mode
 from orchestrator.core.settings import Settings
 from orchestrator.pipeline.project import Project
-from orchestrator.runs.errors import cut_short
+from orchestrator.runs.errors import cut_short, run_elsewhere
 from orchestrator.runs.folders import database_file
 from orchestrator.runs.log import FrameLog
 from orchestrator.runs.open_run import OpenRun
 from orchestrator.runs.projects import Projects
-from orchestrator.runs.recovery import make_whole, recover_runs
+from orchestrator.runs.recovery import recover_runs
 from orchestrator.runs.replay import replay
 from orchestrator.runs.runner import Runner
 from orchestrator.runs.service import RunService
@@ -90,9 +90,7 @@ class LocalService(RunService):
             return
         await self._recover()
         if not (await self.find(run_id)).outcome:
-            raise ConflictError(
-                "run_elsewhere", "Another process has this run open. Stop it from there."
-            )
+            raise run_elsewhere()
 
     def abandon(self, run_id: str) -> None:
         if run := self.runner.open.get(run_id):
@@ -112,7 +110,6 @@ class LocalService(RunService):
     async def _start(self, stack: AsyncExitStack) -> None:
         await asyncio.to_thread(self._owners.join)
         stack.callback(self._owners.leave)
-        await asyncio.to_thread(self._make_projects_whole)
         await self._recover()
         stack.push_async_callback(self.runner.aclose)
 
@@ -140,10 +137,6 @@ class LocalService(RunService):
         except StorageError as error:
             # A full disk must not keep the service down: deleting a project is how to free it.
             logger.warning("open runs could not be recovered: %s", error)
-
-    def _make_projects_whole(self) -> None:
-        for name in self.projects.folders.names():
-            make_whole(self.projects.root_of(name))
 
 
 def _database_for(settings: Settings, file: Path) -> Database:

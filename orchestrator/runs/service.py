@@ -21,6 +21,7 @@ from orchestrator.runs.errors import StoppingError
 from orchestrator.runs.open_run import OpenRun
 from orchestrator.runs.projects import Projects
 from orchestrator.runs.proposals import Proposals
+from orchestrator.runs.recovery import make_whole
 from orchestrator.store import conversations, runs, transcripts
 from orchestrator.store.database import Database
 
@@ -60,6 +61,7 @@ class RunService(ABC):
             stack.push_async_callback(self.projects.aclose)
             stack.push_async_callback(self.models.aclose)
             await self.database.open()
+            await asyncio.to_thread(self._make_projects_whole)
             await self._start(stack)
             stack.push_async_callback(self.drain, 0)
             yield self
@@ -159,3 +161,7 @@ class RunService(ABC):
                 "queue_full",
                 f"The service is at its limit of {MAX_OPEN_RUNS} runs. Try again soon.",
             )
+
+    def _make_projects_whole(self) -> None:
+        for name in self.projects.folders.names():
+            make_whole(self.projects.root_of(name))

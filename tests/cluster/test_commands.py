@@ -101,6 +101,16 @@ def test_a_wrong_password_is_named_and_not_shown(postgres_url, tmp_path, name):
     assert "Traceback" not in result.stderr
 
 
+def test_doctor_counts_the_workers(settings, postgres_url):
+    def said(url):
+        return command("doctor", "--model", settings.model, "--database-url", url).output
+
+    assert "fix  PostgreSQL: reachable; workers: 0" in said(postgres_url)
+    assert "does not exist" in said(postgres_url + "x")
+    with running_worker(replace(settings, database_url=postgres_url)):
+        assert "ok   PostgreSQL: reachable; workers: 1" in said(postgres_url)
+
+
 def test_a_worker_has_metrics_and_ends_its_runs_on_ctrl_c(settings, postgres_url, model):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]

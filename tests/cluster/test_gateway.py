@@ -132,3 +132,15 @@ async def test_a_folder_in_place_needs_no_worker_and_leaves_the_queue_alone(
 
         assert servers[1].get(f"/api/runs/{frames[0].run}")["status"] == "applied"
         assert servers[1].get(f"/api/runs/{waiting.run}")["status"] == "queued"
+
+
+def test_a_server_cannot_cancel_a_run_that_is_done_in_place(servers, shared, model, tmp_path):
+    model.responder = run_script(PAUSES_HALFWAY)
+    (folder := tmp_path / "own").mkdir()
+    with (
+        running_service(shared, directory=folder) as in_place,
+        in_place.stream("own", "Create some notes") as stream,
+    ):
+        answer = servers[0].client.post(f"/api/runs/{stream.run}/cancel")
+
+    assert refusal(answer) == (409, "run_elsewhere")
