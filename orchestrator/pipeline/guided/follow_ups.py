@@ -41,7 +41,7 @@ def follow_up(work: Work, finding: Finding) -> Step | None:
             return Splice(finding.path, at, at + 1, line)
         case "idle_button" if other:
             return AddPart(other, f'document.getElementById("{name}").addEventListener')
-        case "stale_reference" | "idle_button":
+        case "stale_reference" | "idle_button" | "unknown_field":
             return step_at(work, finding)
         case "unloaded_file" if other:
             return wiring.loading(other, work.draft.lines(other), finding.path)

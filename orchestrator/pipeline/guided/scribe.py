@@ -15,7 +15,7 @@ from orchestrator.pipeline import prompts
 from orchestrator.pipeline.guided import cues
 from orchestrator.pipeline.guided.relevance import ready_made
 from orchestrator.pipeline.guided.shadows import unshadowed
-from orchestrator.pipeline.guided.slots import Slot, slot_for
+from orchestrator.pipeline.guided.slots import Slot, slot_for, up_to_next_check
 from orchestrator.pipeline.guided.steps import AddPart, RewritePart, WriteFile, WritingStep
 from orchestrator.pipeline.guided.talk import Talk
 from orchestrator.pipeline.overwrites import withdraw_overwrites
@@ -25,7 +25,6 @@ from orchestrator.pipeline.work import Work
 
 # CSS has no such comment, but small models write one after a declaration.
 _SLASHES_IN_CSS = re.compile(r"^(\s*[a-z-]+: [^;]+;)\s+//.*")
-_CHECK = re.compile(r"^\s*if\b", re.M)
 ROOM_TO_GROW_A_PART, ROOM_TO_GROW_A_FILE = 700, 3000
 
 
@@ -58,13 +57,15 @@ class Scribe:
             ready=ready_made(self.work, step.path),
             # Told to "do" a report of a fault, a model brings the fault about.
             is_fault=not (plainly_asks_for_change(message) or cues.changes_a_value(message)),
-            has_checks=cues.is_about_validation(message) and bool(_CHECK.search(current)),
         )
         asked = self.talk.asking(task, step.path)
         limit = estimate_tokens(current) + ROOM_TO_GROW_A_PART
         opening = prompts.opening(step.path)
         keeps_header = slot.header and not cues.may_change_signature(message)
-        prefill = opening + (slot.header if keeps_header else slot.opening)
+        start = slot.header if keeps_header else slot.opening
+        if keeps_header and not step.note and cues.wants_another_check(message):
+            start = up_to_next_check(lines[slot.start : slot.end]) or start
+        prefill = opening + start
         reply, is_whole = await self._stream(
             step.path, asked, prefill, limit, lambda text: slot.code_in(text)[1]
         )

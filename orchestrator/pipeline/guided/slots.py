@@ -9,6 +9,7 @@ from orchestrator.pipeline.guided.parts import Part, end_of_block, indentation, 
 from orchestrator.pipeline.guided.steps import AddPart, RewritePart
 
 _HEADER = re.compile(r"(?!if|for|while|switch|with|class|@)[\w ]+\([^=]*\w\)[^=()]*[:{]")
+_EXIT = re.compile(r"\b(?:return;?$|raise\b|throw\b)", re.M)
 _FENCE_LINE = re.compile(r"^```.*$", re.M)
 
 
@@ -39,6 +40,22 @@ class Slot:
         return [line if line.strip() else "" for line in moved[:end]], is_proven or bool(
             after_fence
         )
+
+
+def up_to_next_check(function: Sequence[str]) -> str:
+    """Its lines through the early exits that it has, and the start of one more. Empty if none.
+
+    Asked for another check, a small model tends to write it over the one that is there.
+    """
+    indent = indentation(next((line for line in function[1:] if line.strip()), ""))
+    for start in reversed(range(1, len(function))):
+        end = end_of_block(function, start)[0]
+        if function[start].startswith(f"{indent}if") and _EXIT.search(
+            "\n".join(function[start:end])
+        ):
+            is_before_the_work = any(line.strip(" \t});") for line in function[end:])
+            return "\n".join([*function[:end], f"{indent}if"]) if is_before_the_work else ""
+    return ""
 
 
 def _slot_of(part: Part, first_line: str) -> Slot:

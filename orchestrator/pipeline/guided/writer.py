@@ -11,6 +11,7 @@ from orchestrator.pipeline.choice import shortlist
 from orchestrator.pipeline.context import Choice
 from orchestrator.pipeline.guided import cues
 from orchestrator.pipeline.guided.buttons import idle_buttons
+from orchestrator.pipeline.guided.fields import invented_fields
 from orchestrator.pipeline.guided.follow_ups import follow_up, step_at
 from orchestrator.pipeline.guided.planning import Planner, parts_in_view
 from orchestrator.pipeline.guided.questions import Questions
@@ -63,7 +64,7 @@ class Guided:
             if waiting or not work.draft.changes:
                 continue
             findings = (await work.check(static_only=True)).findings
-            accidents = [*slips(work, findings), *idle_buttons(work)]
+            accidents = [*slips(work, findings), *idle_buttons(work), *invented_fields(work)]
             further = (follow_up(work, finding) for finding in (*findings, *accidents))
             step = next((step for step in further if step and step not in taken), None)
             if step is None or len(taken) >= len(steps) + MOST_FOLLOW_UPS:

@@ -100,6 +100,30 @@ def test_a_function_that_exists_is_pointed_out_and_imported(service, model, owne
     assert "import { average, lowest }" in (root / "src/components/summary-card.js").read_text()
 
 
+def test_a_new_check_is_written_after_those_that_are_there(service, model):
+    root = weights_in(service)
+    model.script("submit` method", " (kg > 500) return;\n    addEntry(kg);\n  }\n```")
+    service.run("tracker", "On submit, the form accepts any weight. Refuse those over 500")
+
+    written = (root / "src/components/weight-form.js").read_text()
+    assert "Number.isNaN(kg)" in written
+    assert "      return;\n    }\n    if (kg > 500) return;\n    addEntry(kg);" in written
+
+
+@pytest.mark.parametrize(("field", "calls"), [("timestamp", 2), ("date", 1)])
+def test_a_made_up_field_is_answered_with_the_real_ones(service, model, field, calls):
+    def render(name):
+        rows = f"loadEntries().sort((a, b) => b.{name}.localeCompare(a.{name})).map(formatWeight)"
+        return code("js", f"  render() {{\n    this.textContent = {rows};\n  }}")
+
+    weights_in(service)
+    model.script(render(field), render("date"))
+    frames = service.run("tracker", "Show the list newest first")
+
+    assert (status_of(frames), codes_of(frames), len(model.requests)) == ("applied", [], calls)
+    assert ("`timestamp`, only: kg, date." in text_sent(model.requests[-1])) == (calls == 2)
+
+
 def test_a_plain_rename_needs_no_model(service, model, shop):
     frames = service.run("shop", "Rename total to added everywhere")
 

@@ -1,0 +1,54 @@
+"""What a request says of what the code does."""
+
+import re
+
+from orchestrator.pipeline.guided.cues.page import is_about_wording
+
+_VALUE = re.compile(
+    r"\d|[\"`]|\b(?:now|instead|rather than|placeholder|one|two|three|four|five|six|seven|eight"
+    r"|nine|ten|twice|double|half)\b",
+    re.I,
+)
+_LOGIC = re.compile(
+    r"\b(?:if|when\w*|unless|returns?|throws?|exception|reject\w*|refuse\w*|accepts?|allow\w*"
+    r"|crash\w*|\w*error|negative|empty|sort\w*|order)\b",
+    re.I,
+)
+_STRICTER = re.compile(
+    r"\b(?:reject(?:ed)?|refused?|ignored?|prevent|disallow|accepts|allows|lets (?:me|you|us)"
+    r"|(?:not|\w+n't|never) (?:be )?(?:accept|allow|let)\w*)\b",
+    re.I,
+)
+_LAXER = re.compile(
+    r"\b(?:rejects|refuses|(?:is|are|gets?) (?:rejected|refused)|no longer|instead|only accepts"
+    r"|(?:should|must|to|please) (?:be )?(?:accept|allow)\w*|does(?: not|n't))\b",
+    re.I,
+)
+_SIGNATURE = re.compile(
+    r"\b(?:param\w*|arg\w*|defaults?|option\w*|signature|takes?|type\w*)\b", re.I
+)
+
+
+def changes_a_value(message: str) -> bool:
+    """A number or a wording, and not what the code does."""
+    return bool(_VALUE.search(message) or is_about_wording(message)) and not _LOGIC.search(message)
+
+
+def is_about_a_first_value(message: str) -> bool:
+    return bool(re.search(r"\b(?:start|begin|initial|default|at first)", message, re.I))
+
+
+def wants_another_check(message: str) -> bool:
+    """Input is to be refused that is taken now. "It rejects zero" wants the opposite."""
+    return bool(_STRICTER.search(message)) and not _LAXER.search(message)
+
+
+def may_change_signature(message: str) -> bool:
+    return bool(_SIGNATURE.search(message))
+
+
+def functions_in_trace(message: str) -> list[str]:
+    """Those of a Python or JavaScript stack trace, innermost first."""
+    in_python = re.findall(r'^\s*File ".+", line \d+, in (\w+)', message, re.M)
+    in_javascript = re.findall(r"^\s*at (?:async |new )?(?:\w+\.)*([\w$]+) \(", message, re.M)
+    return [*reversed(in_python), *in_javascript]
