@@ -13,7 +13,8 @@ from orchestrator.index.imports.resolve import EXTERNAL_URL
 from orchestrator.index.roles import Role, role_of
 
 _WEB = (*JAVASCRIPT, *HTML, ".vue", ".svelte")
-_STANDS_ALONE = re.compile(r"(^|/)(scripts|bin|tools|server|api|pages|routes)/|\.config\.|server\.")
+_STANDS_ALONE = re.compile(r"(^|/)(bin|tools|server|api|pages|routes)/|\.config\.|server\.")
+_USES_THE_PAGE = re.compile(r"\b(?:document|window|customElements)\.")
 _RUNS_IN_NODE = re.compile(r"""^#!|['"]node:|\brequire\(|\bprocess\.argv""")
 _TAG = r"([a-z][a-z0-9]*(?:-[a-z0-9]+)+)"
 _DEFINES = re.compile(rf"""(?:\.define|@customElement)\(\s*['"`]{_TAG}""")
@@ -45,7 +46,10 @@ def _added(pattern: re.Pattern[str], before: str, after: str) -> Iterator[tuple[
 def _is_component(side: Side, path: str) -> bool:
     if not path.endswith((*JAVASCRIPT, ".css")) or role_of(path) not in (Role.CODE, Role.STYLE):
         return False
-    return not (_STANDS_ALONE.search(path) or _RUNS_IN_NODE.search(side.text(path)))
+    text = side.text(path)
+    # That folder holds build scripts in some projects, and the page's scripts in others.
+    is_tool = "scripts" in path.split("/") and not _USES_THE_PAGE.search(text)
+    return not (is_tool or _STANDS_ALONE.search(path) or _RUNS_IN_NODE.search(text))
 
 
 def _holders(change: Comparison, name: str) -> list[str]:

@@ -48,9 +48,14 @@ def whole_term(identifier: str) -> str:
     return stem(identifier.replace("_", "")[:_LONGEST_WORD])
 
 
+def parts_in(text: str) -> list[str]:
+    """Its words, with each identifier taken apart."""
+    return _PART.findall(text)
+
+
 def terms_of(identifier: str) -> tuple[str, ...]:
     """The whole of an identifier, its parts, and each two neighbouring parts."""
-    parts = _PART.findall(identifier) if len(identifier) <= _LONGEST_WORD else []
+    parts = parts_in(identifier) if len(identifier) <= _LONGEST_WORD else []
     if len(parts) == 1 and parts[0] == identifier:
         return (stem(identifier),)
     pieces = [part for part in parts if len(part) > 1] + [a + b for a, b in pairwise(parts)]

@@ -32,5 +32,10 @@ def test_tests_tools_and_projects_without_a_page_are_left_alone(faults):
     assert faults({}, {"lib.js": "export const a = 1;"}) == []
 
 
+def test_a_scripts_folder_holds_tools_unless_they_use_the_page(faults):
+    added = {"scripts/build.js": "export {};", "scripts/menu.js": "document.title = 'a';"}
+    assert faults(APP, added) == ["scripts/menu.js:1 unloaded_file? index.html"]
+
+
 def test_a_tag_that_nothing_defines_is_noticed(faults):
     assert faults(APP, USED) == ["index.html:2 undefined_element?"]

@@ -19,6 +19,7 @@ from orchestrator.pipeline.choice import (
 from orchestrator.pipeline.context import Choice, lines_within
 from orchestrator.pipeline.guided import cues
 from orchestrator.pipeline.guided.components import new_element
+from orchestrator.pipeline.guided.moves import certain_steps
 from orchestrator.pipeline.guided.relevance import (
     draws,
     has_markup_meant,
@@ -26,7 +27,7 @@ from orchestrator.pipeline.guided.relevance import (
     related_functions,
     terms_in,
 )
-from orchestrator.pipeline.guided.rename import rename_steps
+from orchestrator.pipeline.guided.suspects import helper_files, suspect_files
 from orchestrator.pipeline.snapshot import text_of
 from orchestrator.pipeline.work import Work
 
@@ -53,7 +54,8 @@ async def _choice_from_outline(work: Work) -> Choice:
 
     def meant(answer: str) -> list[str]:
         names = {PurePosixPath(name).name for name in re.findall(r"`([^`(]+)[`(]", answer)}
-        return [p for p in paths if PurePosixPath(p).name in names or names & files[p].defined]
+        by_name = [path for path in paths if PurePosixPath(path).name in names]
+        return by_name or [path for path in paths if names & files[path].defined]
 
     entries = (f"{path}: {files[path].summary}".rstrip(": ") for path in paths)
     question = prompts.user(
@@ -67,14 +69,14 @@ async def _choice_from_outline(work: Work) -> Choice:
         "choose files",
         [prompts.system("system"), question],
         prompts.render("point_at_name"),
-        lambda so_far: bool(meant(so_far)),
+        lambda so_far: len(meant(so_far)) == 1 or (bool(meant(so_far)) and "\n" in so_far),
     )
     chosen = meant(answer)[:MOST_CONTENDERS]
     return Choice(chosen, "model") if chosen else Choice(paths[:1], "ranking")
 
 
 def _evident_choice(work: Work) -> Choice | None:
-    if rename_steps(work):
+    if certain_steps(work):
         return Choice((), "ranking")
     named = named_files(work)
     if named.files:
@@ -86,8 +88,6 @@ def _evident_choice(work: Work) -> Choice | None:
         return Choice(_file_to_take_after(work, kind), "ranking")
     demands, files = cues.demands_in(work.message), work.index.files()
     contenders = list(dict.fromkeys(p for demand in demands for p in _contenders(work, demand)))
-    if len(contenders) > 1 and _is_singled_out(work, *contenders):
-        contenders = contenders[:1]
     size = sum(files[path].size for path in contenders)
     if len(contenders) == 1 or (
         0 < len(contenders) <= MOST_CONTENDERS * len(demands)
@@ -121,7 +121,15 @@ def _file_to_take_after(work: Work, kind: str) -> list[str]:
 
 def _contenders(work: Work, demand: str) -> list[str]:
     scores = _weighed(work, demand)
-    return [path for path in scores if scores[path] >= CONTENDING * max(scores.values())]
+    paths = [path for path in scores if scores[path] >= CONTENDING * max(scores.values())]
+    if suspects := suspect_files(work, demand, list(scores)[: 2 * MOST_CONTENDERS]):
+        # In a large project, code that is able to cause the fault is everywhere.
+        paths = suspects if len(suspects) <= MOST_CONTENDERS else paths
+    if len(paths) > 1 and not suspects and _is_singled_out(work, *paths):
+        paths = paths[:1]
+    if len(paths) == 1 and not suspects:
+        paths += helper_files(work, demand, paths[0])[: MOST_CONTENDERS - 1]
+    return paths
 
 
 def _may_change(demand: str, path: str) -> bool:

@@ -13,7 +13,7 @@ from typing import Literal
 from orchestrator.index.imports.references import HTML
 from orchestrator.pipeline import prompts
 from orchestrator.pipeline.guided import cues
-from orchestrator.pipeline.guided.parts import Part, name_of
+from orchestrator.pipeline.guided.parts import Part, class_name_of, name_of
 from orchestrator.pipeline.guided.questions import Questions
 
 SHORTEST_QUOTE = 8
@@ -38,7 +38,7 @@ def places_in(path: str, lines: Sequence[str], parts: Sequence[Part]) -> list[Pl
 
     def container_of(part: Part) -> str:
         around = [each.label for each in classes if each.start < part.start < each.end]
-        return re.split(r"\W", around[-1].partition("class ")[2])[0] if around else ""
+        return (class_name_of(around[-1]) or "class") if around else ""
 
     return [
         Place(path, part, "\n".join(lines[part.start : part.end]), container_of(part))
@@ -102,6 +102,14 @@ class Locator:
         )
         self._answers[question] = answer
         return _sifted(question, answer, places)
+
+
+def named_in(sentence: str, places: Sequence[Place]) -> Sequence[Place]:
+    """Those that it calls by name, or else quotes, in backticks."""
+    if (named := _sifted("name", sentence, places)) is not places:
+        return named
+    quote = next((q for q in _NAMED.findall(sentence) if len(q) >= SHORTEST_QUOTE), None)
+    return [place for place in places if quote and quote in place.text]
 
 
 def _fits(question: Question, places: Sequence[Place]) -> bool:

@@ -16,6 +16,7 @@ _CONTINUATIONS = ("}", ")", "]", "{", "else", "elif", "except", "finally", "catc
 _TAG = re.compile(r"<([A-Za-z][\w-]*)")
 _CONTAINER = re.compile(
     r"(?:\w+ )*(?:class|impl|namespace|trait) |@(?:media|supports|layer|container)\b"
+    r"|(?:window\.)?customElements\.define\("
     r"|<(?:html|head|body|script|style|main|div|section|header|footer)\b"
 )
 _NOT_A_PART = re.compile(
@@ -47,6 +48,12 @@ def opening_of(first_line: str) -> str:
 
 def name_of(label: str) -> str:
     return re.split(r"[\s<]", opening_of(label).strip())[-1]
+
+
+def class_name_of(label: str) -> str:
+    """Empty if it opens no class, or one without a name."""
+    match = re.search(r"\bclass (?!extends\b)([\w$]+)", label)
+    return match[1] if match else ""
 
 
 def selector_of(label: str) -> str:

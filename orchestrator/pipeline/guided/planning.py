@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from orchestrator.index.grammars import language_of
 from orchestrator.index.imports.references import HTML, JAVASCRIPT, PYTHON
@@ -10,17 +11,19 @@ from orchestrator.pipeline.choice import named_files
 from orchestrator.pipeline.guided import cues
 from orchestrator.pipeline.guided.components import new_element
 from orchestrator.pipeline.guided.follow_ups import page_body
-from orchestrator.pipeline.guided.locating import Locator, Place, places_in
-from orchestrator.pipeline.guided.parts import Part, name_of, parts_of, selector_of
+from orchestrator.pipeline.guided.locating import Locator, Place, named_in, places_in
+from orchestrator.pipeline.guided.moves import certain_steps
+from orchestrator.pipeline.guided.parts import Part, class_name_of, name_of, parts_of, selector_of
 from orchestrator.pipeline.guided.questions import Questions
 from orchestrator.pipeline.guided.relevance import (
     elements_meant,
     evident_part,
     evident_rule,
     is_named_in,
+    terms_in,
 )
-from orchestrator.pipeline.guided.rename import rename_steps
 from orchestrator.pipeline.guided.steps import AddPart, RewritePart, Step, WriteFile
+from orchestrator.pipeline.guided.suspects import suspects_among
 from orchestrator.pipeline.work import Work
 
 PAGE = "index.html"
@@ -48,14 +51,22 @@ class Planner:
         self._questions = questions
 
     async def steps(self) -> list[Step]:
-        return await asyncio.to_thread(rename_steps, self._work) or await self._written_steps()
+        return await asyncio.to_thread(certain_steps, self._work) or await self._written_steps()
+
+    def part_named_in(self, diagnosis: str, blamed: RewritePart) -> RewritePart:
+        """The part that the model holds to be the cause, if that is plainly another."""
+        places = [place for path in self._work.context.shown for place in self._places(path, "")]
+        match named_in(diagnosis, places):
+            case [place]:
+                return RewritePart(place.path, place.part.label, diagnosis)
+        return replace(blamed, note=diagnosis)
 
     async def edits(self, path: str, demand: str, locator: Locator | None = None) -> list[Step]:
         """The steps that change one file which the model has been shown."""
         work, parts = self._work, parts_in_view(self._work, path)
         if step := await self._addition_or_removal(path, parts, demand):
             return [step]
-        lines, places = work.draft.lines(path), self._places(path, demand)
+        lines, places = work.draft.lines(path), suspects_among(demand, self._places(path, demand))
         leaves = [place.part for place in places]
         if path.endswith(HTML):
             meant = elements_meant(demand, leaves) or leaves
@@ -100,7 +111,8 @@ class Planner:
         pages = [path for path in named or shown if path.endswith(HTML)]
         if len(pages) == 1 and cues.adds(demand) and cues.wants_a_working_button(demand):
             return pages  # Its script follows, once the button is there.
-        places = [place for path in named or shown for place in self._places(path, demand)]
+        everywhere = [place for path in named or shown for place in self._places(path, demand)]
+        places = suspects_among(demand, everywhere)
         return [await locator.file_among(places)] if places else shown[:1]
 
     def _locator(self, demand: str) -> Locator:
@@ -123,9 +135,10 @@ class Planner:
             step := await self._routine(path, parts, demand)
         ):
             return step
-        if is_whole and path.endswith(HTML) and (to_go or cues.adds(demand)):
-            return page_body(work, path)
-        if is_whole and any(is_named_in(to_go, name_of(part.label)) for part in parts):
+        if is_whole and path.endswith(HTML):
+            if cues.removes_or_moves(demand) or cues.adds(demand):
+                return page_body(work, path)
+        elif is_whole and any(is_named_in(to_go, name_of(part.label)) for part in parts):
             return WriteFile(path)
         if path.endswith(HTML) and cues.is_about_looks(demand):
             return await self._inline_rule(path, parts, demand)
@@ -179,10 +192,16 @@ class Planner:
             return None
         if not name or not name.isidentifier() or name in (name_of(p.label) for p in parts):
             return None
-        classes = [part.label for part in parts if part.is_container and "class " in part.label]
+        classes = [part for part in parts if part.is_container and "class " in part.label]
         if kind not in ("method", None) or not classes:
             return AddPart(path, name)
-        return AddPart(path, name, max(classes, key=lambda c: is_named_in(demand, name_of(c))))
+        lines = self._work.draft.lines(path)
+
+        def fit(part: Part) -> tuple[bool, int]:
+            shared = terms_in(demand) & terms_in("\n".join(lines[part.start : part.end]))
+            return is_named_in(demand, class_name_of(part.label)), len(shared)
+
+        return AddPart(path, name, max(classes, key=fit).label)
 
 
 def _is_title_and_heading(places: Sequence[Place]) -> bool:

@@ -8,13 +8,17 @@ from orchestrator.index.definitions.languages import symbols_in
 from orchestrator.index.grammars import language_of, parse
 from orchestrator.index.imports.references import JAVASCRIPT, PYTHON
 from orchestrator.index.symbols import Symbol
-from orchestrator.index.words import STOP_WORDS, stem
+from orchestrator.index.words import STOP_WORDS, parts_in, stem
 from orchestrator.pipeline.guided import cues
 from orchestrator.pipeline.guided.parts import Part, name_of, selector_of
 from orchestrator.pipeline.work import Work
 
 _DRAWS = re.compile(r"innerHTML|innerText|textContent|createElement|</\w|/>")
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)?")
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_ARITHMETIC = re.compile(
+    r"^(?:[^?]*\? )?(?:Math\.\w+|len|sum|round)\("
+    r"|^[^\"'`{]* [-*/] [^\"'`{]*$|(?:\.length|, 0\)|^\d+);?$"
+)
 # Words of the asking itself, which point at nothing in the code.
 _ASKING = frozenset(map(stem, "add change fix make new return set get show update use".split()))  # noqa: SIM905
 _EVERYDAY_NAMES = {
@@ -27,12 +31,13 @@ _EVERYDAY_NAMES = {
     "button": "button",
 }
 _MARKUP = {"list": "li", "table": "tr", "form": "form", "button": "button", "link": "a"}
+_ROWS = dict.fromkeys(("sort", "order", "reverse"), "(?:li|tr)")
 MOST_HINTS = 3
 FILES_LOOKED_IN = 5
 
 
 def terms_in(text: str) -> set[str]:
-    words = (word.lower() for word in _WORD.findall(text))
+    words = (word.lower() for word in (*parts_in(text), *_NUMBER.findall(text)))
     return {stem(word) for word in words if len(word) > 1 and word not in STOP_WORDS} - _ASKING
 
 
@@ -41,10 +46,8 @@ def draws(code: str) -> bool:
 
 
 def has_markup_meant(message: str, code: str) -> bool:
-    """Whether it writes a tag, or formats a number, as the request says in everyday words."""
-    if cues.is_about_number_format(message):
-        return bool(re.search(r"toFixed|toLocaleString|NumberFormat", code))
-    tags = (tag for word, tag in _MARKUP.items() if stem(word) in terms_in(message))
+    """Whether it writes a tag that the request calls by its everyday name."""
+    tags = (tag for word, tag in (_MARKUP | _ROWS).items() if stem(word) in terms_in(message))
     return any(re.search(rf"""(?:<|createElement\(["']){tag}\b""", code) for tag in tags)
 
 
@@ -58,11 +61,12 @@ def evident_part(
     message: str, path: str, lines: Sequence[str], parts: Sequence[Part]
 ) -> Part | None:
     """The only part with words of the request that no other has: one in its name, or several."""
-    wanted = terms_in(message) - terms_in(path)
-    hits = {part: wanted & terms_in("\n".join(lines[part.start : part.end])) for part in parts}
-    drawing = [part for part in parts if draws("\n".join(lines[part.start : part.end]))]
+    texts = {part: "\n".join(lines[part.start : part.end]) for part in parts}
+    drawing = [part for part in parts if draws(texts[part])]
     if len(drawing) == 1 and cues.shows_something(message):
         return drawing[0]
+    wanted = terms_in(message) - terms_in(path)
+    hits = {part: wanted & terms_in(texts[part]) for part in parts}
     spread = Counter(term for terms in hits.values() for term in terms)
     own = {part: {term for term in terms if spread[term] == 1} for part, terms in hits.items()}
     match [part for part in parts if own[part]]:
@@ -106,12 +110,20 @@ def ready_made(work: Work, path: str) -> list[str]:
         s for other in work.index.imports_of(path) if other in files for s in files[other].symbols
     )
     return [
-        symbol.signature[symbol.signature.find(symbol.name) :]
+        f"`{symbol.signature[symbol.signature.find(symbol.name) :]}`"
+        + (", which returns a number" if _returns_a_number(work, symbol) else "")
         for symbol in (*added_functions(work), *imported)
         if symbol.kind == "function" and symbol.parent is None
         if is_named_in(work.message, symbol.name)
         if terms_in(symbol.name) - terms_in(text) or symbol.module in work.draft.changes
     ][:MOST_HINTS]
+
+
+def _returns_a_number(work: Work, function: Symbol) -> bool:
+    """A model takes `oldest(people)` for a person, and asks the result for its age."""
+    body = work.draft.lines(function.module)[function.line - 1 : function.end_line]
+    results = [line.partition("return ")[2] for line in body if "return " in line]
+    return bool(results) and all(_ARITHMETIC.search(result) for result in results)
 
 
 def added_functions(work: Work) -> list[Symbol]:

@@ -55,15 +55,18 @@ class Scribe:
             path=step.path,
             note=step.note,
             ready=ready_made(self.work, step.path),
-            # Told to "do" a report of a fault, a model brings the fault about.
-            is_fault=not (plainly_asks_for_change(message) or cues.changes_a_value(message)),
+            is_fault=_only_reports_a_fault(message),
+            is_one_case=_only_reports_a_fault(message) and cues.reports_a_result(message),
+            refuses_zero=cues.refuses_zero_and_below(message),
         )
-        asked = self.talk.asking(task, step.path)
+        asked = self.talk.asking(task, step.path, alone=self._has_namesake(step.path, current))
         limit = estimate_tokens(current) + ROOM_TO_GROW_A_PART
         opening = prompts.opening(step.path)
         keeps_header = slot.header and not cues.may_change_signature(message)
         start = slot.header if keeps_header else slot.opening
-        if keeps_header and not step.note and cues.wants_another_check(message):
+        if cues.wants_another_check(message) and not (
+            step.note or cues.may_change_signature(message)
+        ):
             start = up_to_next_check(lines[slot.start : slot.end]) or start
         prefill = opening + start
         reply, is_whole = await self._stream(
@@ -82,6 +85,12 @@ class Scribe:
             if code
             else []
         )
+
+    def _has_namesake(self, path: str, part: str) -> bool:
+        """Shown two methods of one name, a model may well rewrite the wrong one."""
+        header = part.partition("\n")[0].strip()
+        others = (file.text for file in self.work.context.shown.values() if file.path != path)
+        return bool(header) and any(header in text for text in others)
 
     async def _write_file(self, step: WriteFile) -> list[Finding]:
         work, path = self.work, step.path
@@ -157,6 +166,12 @@ class Scribe:
         ending = await work.calls.ask("write", prompt, on_chunk)
         work.emit(Generate(self.attempt, "\n" if reply().rstrip().endswith("```") else "\n```\n"))
         return reply(), ending.finish == "stop" or is_done(reply())
+
+
+def _only_reports_a_fault(message: str) -> bool:
+    """Told to "do" such a report, a model brings the fault about."""
+    gives_new_value = cues.changes_a_value(message) and not cues.reports_a_result(message)
+    return not (plainly_asks_for_change(message) or gives_new_value)
 
 
 def _labelled(path: str, reply: str) -> str:

@@ -50,6 +50,17 @@ class RenameSymbol:
 
 
 @dataclass(frozen=True, slots=True)
+class MoveFile:
+    """Needs no model. With nowhere to go, the file is deleted."""
+
+    path: str
+    to: str | None
+
+    def __str__(self) -> str:
+        return f"Move {self.path} to {self.to}" if self.to else f"Delete {self.path}"
+
+
+@dataclass(frozen=True, slots=True)
 class Splice:
     """Needs no model: puts one line in place of those from start up to end, counted from 0."""
 
@@ -60,4 +71,4 @@ class Splice:
 
 
 WritingStep = WriteFile | RewritePart | AddPart
-Step = WritingStep | RenameSymbol | Splice
+Step = WritingStep | RenameSymbol | MoveFile | Splice

@@ -19,22 +19,26 @@ class Talk:
         self._work = work
         self._messages: list[Message] = []
         self._told: set[str] = set()
+        self._telling: set[str] = set()
+        """What will have been told, if the messages that were last made are kept."""
 
-    def asking(self, task: str, about: str | None = None) -> list[Message]:
+    def asking(self, task: str, about: str | None = None, *, alone: bool = False) -> list[Message]:
         """The messages that put `task` next. A talk grown too long starts again from one file."""
         work = self._work
+        if not (self._messages or alone):
+            # The likeliest file comes last, next to the request.
+            return self._opening(task, list(work.context.shown)[::-1])
         if self._messages:
-            files = self._files([path for path in work.context.shown if path not in self._told])
-            messages = [*self._messages, prompts.user("guided_next", files=files, task=task)]
-            if work.calls.room_after(messages) > work.calls.model.window / 3:
-                return messages
-            return self._opening(task, [about] if about and work.draft.tree.is_file(about) else [])
-        # The likeliest file comes last, next to the request.
-        return self._opening(task, list(work.context.shown)[::-1])
+            untold = [p for p in work.context.shown if p not in self._told and about in (p, None)]
+            self._telling = {*self._told, *untold}
+            following = prompts.user("guided_next", files=self._files(untold), task=task)
+            if work.calls.room_after([*self._messages, following]) > work.calls.model.window / 3:
+                return [*self._messages, following]
+        return self._opening(task, [about] if about and work.draft.tree.is_file(about) else [])
 
     def keep(self, asked: Sequence[Message], reply: str) -> None:
         self._messages = [*asked, Message("assistant", reply)]
-        self._told = set(self._work.context.shown)
+        self._told = self._telling
 
     def forget(self) -> None:
         self._messages = []
@@ -47,6 +51,7 @@ class Talk:
 
     def _opening(self, task: str, paths: Sequence[str]) -> list[Message]:
         work, files = self._work, self._files(paths)
+        self._telling = set(paths)
         imported = [other for path in paths for other in work.index.imports_of(path)]
         if cues.kind_of_new_file(work.message):
             imported += [symbol.module for symbol in related_functions(work)]

@@ -14,7 +14,7 @@ _MODULE_SYNTAX = re.compile(r"(?:import|export)\b")
 
 def loading(path: str, lines: Sequence[str], target: str) -> Splice | None:
     """Make the file at `path` load `target`, which is wanted for its effects."""
-    address = _relative(path, target)
+    address = relative_address(path, target)
     if path.endswith(JAVASCRIPT) and target.endswith(JAVASCRIPT) and _is_module(lines):
         return _after_imports(path, lines, f'import "{address}";')
     if not path.endswith(HTML):
@@ -28,13 +28,12 @@ def loading(path: str, lines: Sequence[str], target: str) -> Splice | None:
 def importing(path: str, lines: Sequence[str], name: str, source: str) -> Splice | None:
     """Import `name` from the project's file `source`."""
     if path.endswith(PYTHON) and source.endswith(PYTHON):
-        module = source.removeprefix("src/").rpartition(".")[0].removesuffix("/__init__")
-        dotted = module.replace("/", ".")
+        dotted = module_name(source)
         stem = re.escape(dotted.rpartition(".")[2])
         existing = rf"(from (?:{re.escape(dotted)}|\.+{stem}) import [\w, ]*\w)()$"
         statement = f"from {dotted} import {name}"
     elif path.endswith(JAVASCRIPT) and source.endswith(JAVASCRIPT) and _is_module(lines):
-        address = _relative(path, source)
+        address = relative_address(path, source)
         stem = re.escape(address.rpartition(".")[0])
         existing = rf"""(import \{{.*?[\w$])(,?\s*\}} from ["']{stem}(?:\.\w+)?["'].*)"""
         written = address.rpartition(".")[0] if source.endswith((".ts", ".tsx")) else address
@@ -64,11 +63,15 @@ def importing_standard(path: str, lines: Sequence[str], module: str) -> Splice:
     return _after_imports(path, lines, f"import {module}")
 
 
+def module_name(path: str) -> str:
+    return path.removeprefix("src/").rpartition(".")[0].removesuffix("/__init__").replace("/", ".")
+
+
 def _is_module(lines: Sequence[str]) -> bool:
     return any(_MODULE_SYNTAX.match(line) for line in lines)
 
 
-def _relative(path: str, target: str) -> str:
+def relative_address(path: str, target: str) -> str:
     address = posixpath.relpath(f"/{target}", posixpath.dirname(f"/{path}"))
     return address if address.startswith("../") else f"./{address}"
 

@@ -3,7 +3,6 @@
 import asyncio
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import replace
 
 from orchestrator.core.events import FileClosed
 from orchestrator.core.findings import Finding
@@ -13,12 +12,20 @@ from orchestrator.pipeline.guided import cues
 from orchestrator.pipeline.guided.buttons import idle_buttons
 from orchestrator.pipeline.guided.fields import invented_fields
 from orchestrator.pipeline.guided.follow_ups import follow_up, step_at
+from orchestrator.pipeline.guided.moves import move, move_asked_for
 from orchestrator.pipeline.guided.planning import Planner, parts_in_view
 from orchestrator.pipeline.guided.questions import Questions
 from orchestrator.pipeline.guided.rename import rename
 from orchestrator.pipeline.guided.scribe import Scribe
 from orchestrator.pipeline.guided.slips import slips
-from orchestrator.pipeline.guided.steps import RenameSymbol, RewritePart, Splice, Step, WriteFile
+from orchestrator.pipeline.guided.steps import (
+    MoveFile,
+    RenameSymbol,
+    RewritePart,
+    Splice,
+    Step,
+    WriteFile,
+)
 from orchestrator.pipeline.guided.talk import Talk
 from orchestrator.pipeline.work import Work
 
@@ -26,12 +33,12 @@ MOST_FOLLOW_UPS = 8
 
 
 def suits_guidance(work: Work) -> bool:
-    """Steps edit what exists, cannot delete or move a file, and need parts in a large one."""
+    """Steps edit what exists, move a file only if plainly told, and need parts in a large one."""
     excerpted = [file.path for file in work.context.shown.values() if not file.whole]
     return (
         work.guided
         and (work.job.request.mode != "scaffold" or not work.index.files())
-        and not cues.moves_files(work.message)
+        and not (cues.moves_files(work.message) and move_asked_for(work) is None)
         and all(any(not p.is_container for p in parts_in_view(work, path)) for path in excerpted)
     )
 
@@ -39,9 +46,8 @@ def suits_guidance(work: Work) -> bool:
 class Guided:
     """The first attempt follows the plan, the second mends it, and later ones sample afresh."""
 
-    samples_afresh = True
-
     def __init__(self, work: Work) -> None:
+        self.samples_afresh = True
         self._work = work
         self._talk = Talk(work)
         self._questions = Questions(work, self._talk)
@@ -54,6 +60,13 @@ class Guided:
 
     async def write(self, attempt: int, faults: Sequence[Finding]) -> list[Finding]:
         work = self._work
+        match self._steps:
+            case [MoveFile(to=None) as deletion]:
+                # A small model would garble the code that needs the file. The gate names that code.
+                self.samples_afresh = False
+                return (
+                    await self._take(deletion, Scribe(work, self._talk, 1)) if attempt == 1 else []
+                )
         steps = self._steps if attempt == 1 else self._repairs(faults) if attempt == 2 else []
         steps = steps or await self._another_way(attempt, faults)
         scribe = Scribe(work, self._talk, attempt)
@@ -77,6 +90,8 @@ class Guided:
         work, unwritten = self._work, []
         if isinstance(step, RenameSymbol):
             rename(work.draft, step)
+        elif isinstance(step, MoveFile):
+            unwritten = await asyncio.to_thread(move, work, step)
         elif isinstance(step, Splice):
             unwritten = work.draft.splice(step.path, step.start, step.end, [step.line])
         else:
@@ -85,8 +100,8 @@ class Guided:
             unwritten = await scribe.write(step)
             if isinstance(step, RewritePart) and not (unwritten or work.draft.changes):
                 self._talk.forget()
-                note = await self._questions.diagnose(step.label)
-                unwritten = await scribe.write(replace(step, note=note))
+                step = self._planner.part_named_in(await self._questions.diagnose(step.label), step)
+                unwritten = await scribe.write(step)
         work.emit(FileClosed(step.path))
         return unwritten
 
@@ -111,5 +126,6 @@ class Guided:
                 return await self._planner.edits(untried[0], work.message)
         excerpted = {file.path for file in work.context.shown.values() if not file.whole}
         kept = excerpted | {step.path for step in self._steps if isinstance(step, WriteFile)}
+        kept |= {step.path for step in self._steps if isinstance(step, MoveFile)}
         widened = (s if s.path in kept else WriteFile(s.path) for s in self._steps)
         return list(dict.fromkeys(widened))

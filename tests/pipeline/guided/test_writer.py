@@ -23,6 +23,7 @@ def taxed(n):
 """
 BOX = "class Box:\n    def __init__(self):\n        self.items = []\n"
 USER = "from sums import total\n\nprint(total([1]))\n"
+TAXED_MORE = "def taxed(n):\n    return n + n * RATE"
 TOTAL = "To do this, modify the `total` function"
 
 
@@ -102,7 +103,7 @@ def test_a_function_that_exists_is_pointed_out_and_imported(service, model, owne
 
 def test_a_new_check_is_written_after_those_that_are_there(service, model):
     root = weights_in(service)
-    model.script("submit` method", " (kg > 500) return;\n    addEntry(kg);\n  }\n```")
+    model.script(" (kg > 500) return;\n    addEntry(kg);\n  }\n```")
     service.run("tracker", "On submit, the form accepts any weight. Refuse those over 500")
 
     written = (root / "src/components/weight-form.js").read_text()
@@ -381,6 +382,30 @@ def test_a_title_is_the_tabs_or_the_heading_or_both(service, model, title, tags)
     assert re.findall(r"<(\w+)>New", (root / "index.html").read_text()) == tags
 
 
-def test_deleting_a_file_takes_the_single_pass(service, model, shop):
-    model.responder = run_script("Delete: box.py")
-    assert details_of(service.run("shop", "Delete box.py"))["filesDeleted"] == ["box.py"]
+def test_deleting_several_files_takes_the_single_pass(service, model, shop):
+    model.responder = run_script("Delete: box.py\nDelete: user.py")
+    deleted = details_of(service.run("shop", "Delete box.py and user.py"))["filesDeleted"]
+    assert sorted(deleted) == ["box.py", "user.py"]
+
+
+def test_a_new_method_goes_to_the_class_that_is_named(service, model):
+    root = service.project("shop", {"box.py": BOX + "\n\n" + BOX.replace("Box", "Crate")})
+    model.script(code("py", "    def size(self):\n        return len(self.items)"))
+    service.run("shop", "Add a size() method to the crate")
+    assert (root / "box.py").read_text().partition("class Crate")[2].count("def size") == 1
+
+
+def test_an_unchanged_part_gives_way_to_the_one_that_the_model_blames(service, model, shop):
+    model.script(TOTAL, total("sum(items)"), "`taxed` must add.\n", code("py", TAXED_MORE))
+    service.run("shop", "Fix the bug in sums.py")
+    assert (shop / "sums.py").read_text() == SUMS.replace("n * RATE", "n + n * RATE")
+
+
+def test_a_method_is_rewritten_without_its_namesake_in_view(service, model):
+    root = service.project("shop", {"box.py": BOX, "bag.py": BOX.replace("Box", "Bag")})
+    emptied = "    def __init__(self):\n        self.items = set()"
+    model.script("To do this, modify the `bag.py` file", code("py", emptied))
+    service.run("shop", "Change the items to a set")
+
+    assert "set()" in (root / "bag.py").read_text()
+    assert ["class Box" in text_sent(request) for request in model.requests] == [True, False]

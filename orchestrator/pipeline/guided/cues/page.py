@@ -25,7 +25,7 @@ _QUALIFIED = re.compile(
 _BESIDE = re.compile(
     r"\b(?:above|below|under\w*|before|after|beside|next to|between|inside|instead)\b", re.I
 )
-_SHOWS = re.compile(r"\b(?:show|display)\b|^list\b", re.I)
+_SHOWS = re.compile(r"\b(?:show|display|mention)\b|^list\b|\binclude .+ in the\b", re.I)
 _WEB = re.compile(
     r"\b(?:web\w*|page|site|html|browser|buttons?|form|text ?(?:box|area|field)|click\w*)\b", re.I
 )

@@ -3,14 +3,16 @@
 import re
 
 _NAME = r"[A-Za-z_$][\w$]*"
-_MODIFIERS = r"(?:(?!(?:to|in|on|of|for|at|the|from|into|with|that|under)\b)[\w`(),-]+\s+){0,3}?"
-_ENDS_PHRASE = (
-    r"(?=\s*(?:$|[.,:;(`]|\w+[_(]"
-    r"|(?:that|which|with|called|named|for|to|in|on|and|where|\w+ing)\b))"
-)
+_MODIFIERS = r"(?:(?!(?:to|in|on|of|for|at|the|from|into|with|that|under)\b)[\w`(),<>-]+\s+){0,3}?"
+_LINKS = "that|which|with|called|named|for|to|in|into|on|at|from|and|where|under|below|above"
+_ENDS_PHRASE = rf"(?=\s*(?:$|[.,:;(`]|\w+[_(]|(?:{_LINKS}|(?!heading|padding)\w+ing)\b))"
 _ADD = r"\b(?:add|create|make|build|write|implement)\s+(?:me\s+)?(?:an?|another|new)\s+"
+_WISH = r"\b(?:needs?|wants?|like|have|put|place|insert|include)\s+(?:an?|another)\s+"
+_KINDS_OF_FILE = r"component|page|module|file|script|stylesheet"
 _NEW_FILE = re.compile(
-    rf"{_ADD}({_MODIFIERS})(component|page|module|file|script|stylesheet){_ENDS_PHRASE}", re.I
+    rf"(?:{_ADD}|{_WISH}(?={_MODIFIERS}component))({_MODIFIERS})({_KINDS_OF_FILE}){_ENDS_PHRASE}"
+    rf"|(?:{_ADD}|{_WISH})(?:new )?[`<]*([a-z]+(?:-[a-z]+)+)[`>]* (?:custom )?(element|widget)\b",
+    re.I,
 )
 _NEW_ROUTINE = re.compile(
     rf"(?:{_ADD}|\b(?:give (?:\S+ ){{1,3}}|needs? |have |want )an? ){_MODIFIERS}"
@@ -26,14 +28,25 @@ _KIND = "(?:function|method|class|constant|variable|helper|type)"
 _OLD_NAME = (
     rf"(?:the )?(?:{_KIND} )?`?(?:\w+\.)?({_NAME})(?:\(\))?`?(?: {_KIND})?(?: (?:of|in) \S+)?"
 )
+_NEW_NAME = rf"`?({_NAME})(?:\(\))?`?"
+# All that may follow, if nothing but the renaming is asked for.
+_THROUGHOUT = (
+    r"(?:[\s,.!;]+(?:and|also|then|too|please|instead|in|across|throughout|everywhere|wherever"
+    r"|where|including|the|a|all|every|any|its|it|it's|is|of|to|that|this|whole|entire|project|code"
+    r"|codebase|app|repo\w*|files?|modules?|places?|update|fix|change|adjust|them|call\w*|sites?"
+    r"|uses?|used|usages?|references?|imports?|occurrences?|appears|accordingly|as|well)\b)*[.!]?"
+)
 _RENAME = re.compile(
-    rf"(?:please )?rename {_OLD_NAME} (?:to|as) "
-    rf"`?({_NAME})(?:\(\))?`?,?"
-    r"(?: everywhere| (?:across|throughout|in) (?:the |all )(?:whole )?\w+"
-    r"| and update (?:its|all|every|the) (?:\w+ )?(?:callers?|uses?|usages?|references?))*[.!]?",
+    rf"(?:(?:please|can you|could you|let's) )*(?:rename|change the name of) {_OLD_NAME} "
+    rf"(?:to|as|into) {_NEW_NAME}{_THROUGHOUT}\??",
     re.I,
 )
 _SHOULD_BE_CALLED = re.compile(
+    rf"{_OLD_NAME} (?:should|must|ought to) be (?:called|named|renamed(?: to)?) "
+    rf"{_NEW_NAME}{_THROUGHOUT}",
+    re.I,
+)
+_CALLED = re.compile(
     rf"{_OLD_NAME} should be (?:called|named|renamed to) `?({_NAME})(?:\(\))?`?[.!]?",
     re.I,
 )
@@ -49,17 +62,29 @@ _MOVES_FILES = re.compile(
     rf"(?:@?\S+\.\w{{1,4}}\b|{_MODIFIERS}(?:file|folder|module|component|page)s?{_ENDS_PHRASE})",
     re.I,
 )
+_PATH = r"[`@]?([\w./-]*[\w/])`?"
+_A_FILE = rf"(?:the )?(?:(?:unused|old) )?(?:(?:file|module) )?{_PATH}(?: file| module)?"
+_MOVE = re.compile(
+    rf"(?:please )?(?:rename|move) {_A_FILE} (?:to|into|as) (?:the |an? )?(?:new )?{_PATH}"
+    rf"( folder| directory)?{_THROUGHOUT}",
+    re.I,
+)
+_DELETE = re.compile(
+    rf"(?:please )?(?:delete|remove|get rid of) (?:{_A_FILE}|the ([\w -]+) component)[.!]?", re.I
+)
 
 
 def kind_of_new_file(message: str) -> str | None:
     match = _NEW_FILE.search(message)
-    return match[2].lower() if match else None
+    return (match[2] or "component").lower() if match else None
 
 
 def name_of_new(kind: str, message: str) -> str:
     match = _NEW_FILE.search(message)
-    if not match or match[2].lower() != kind:
+    if not match or kind_of_new_file(message) != kind:
         return ""
+    if match[3]:
+        return match[3]
     given = re.match(r"\s*(?:called|named)\s+\W?([\w-]+)", message[match.end() :])
     return given[1] if given else re.sub(r"\b(?:new|simple|small|web|custom) ", "", match[1])
 
@@ -97,6 +122,22 @@ def what_is_to_go(message: str) -> str:
     """The words for whatever is to be removed, replaced or moved."""
     old_name = (renaming(message) or ("", ""))[0]
     return " ".join([old_name, *_TO_GO.findall(message)]).strip()
+
+
+def removes_or_moves(message: str) -> bool:
+    return bool(re.search(r"\b(?:remove|delete|drop|get rid of|move|swap)\b", message, re.I))
+
+
+def moving(message: str) -> tuple[str, str] | None:
+    """A name and where it is to go, if that is all. A folder ends in a slash."""
+    match = _MOVE.fullmatch(" ".join(message.split()))
+    return (match[1], match[2] + "/" * bool(match[3])) if match else None
+
+
+def deleting(message: str) -> str | None:
+    """The name of a file or a component, if deleting it is all that is asked."""
+    match = _DELETE.fullmatch(" ".join(message.split()))
+    return match[1] or match[2] if match else None
 
 
 def moves_files(message: str) -> bool:
