@@ -12,7 +12,7 @@ _CHANGE_VERBS = (
     "|hide|implement|improve|increase|insert|limit|lower|make|modify|move|prevent|put|raise|reduce"
     "|refactor|reject|remove|rename|reorder|replace|restyle|return|reverse|rewrite|round|set"
     "|simplify|sort|split|style|swap|switch|turn|update|use|validate|wrap|write"
-    "|block|capitali[sz]e|ignore|include|order|refuse|require|trim|underline"
+    "|block|call it|capitali[sz]e|ignore|include|order|refuse|require|trim|underline"
     r"|highlight|list .*\b(?:from \w+(?: \w+)? to|in \w+ order|first|sorted|alphabetically)"
     r"|give(?! me\b| us\b)|clear (?:it|the)|store|translate|get rid"
     r"|don'?t (?:accept|allow|show|let)"

@@ -5,7 +5,7 @@ import sys
 from dataclasses import replace
 
 from orchestrator.core.findings import Finding
-from orchestrator.index.imports.references import JAVASCRIPT, PYTHON
+from orchestrator.index.imports.references import HTML, JAVASCRIPT, PYTHON
 from orchestrator.pipeline.guided import cues, wiring
 from orchestrator.pipeline.guided.parts import name_of, parts_of
 from orchestrator.pipeline.guided.relevance import added_functions
@@ -18,6 +18,7 @@ from orchestrator.pipeline.guided.steps import (
     WriteFile,
     WritingStep,
 )
+from orchestrator.pipeline.snapshot import text_of
 from orchestrator.pipeline.work import Work
 
 
@@ -59,6 +60,17 @@ def step_at(work: Work, finding: Finding) -> WritingStep:
     if holding:
         return RewritePart(finding.path, holding[-1].label, finding.message)
     return WriteFile(finding.path, finding.message)
+
+
+def at_the_change(work: Work, fault: Finding) -> Finding:
+    """An error thrown in a file that worked is its caller's. Mending it there breaks others."""
+    if fault.code != "page_error" or fault.path in work.draft.changes:
+        return fault
+    for path in (path for path in work.draft.changes if path.endswith(JAVASCRIPT + HTML)):
+        old = set(text_of(work.draft.original, path).split("\n"))
+        if new := [at for at, line in enumerate(work.draft.lines(path), 1) if line not in old]:
+            return replace(fault, path=path, line=new[-1])
+    return fault
 
 
 def page_body(work: Work, path: str) -> WritingStep:

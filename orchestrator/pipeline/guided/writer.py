@@ -11,7 +11,7 @@ from orchestrator.pipeline.context import Choice
 from orchestrator.pipeline.guided import cues
 from orchestrator.pipeline.guided.buttons import idle_buttons
 from orchestrator.pipeline.guided.fields import invented_fields
-from orchestrator.pipeline.guided.follow_ups import follow_up, step_at
+from orchestrator.pipeline.guided.follow_ups import at_the_change, follow_up, step_at
 from orchestrator.pipeline.guided.moves import move, move_asked_for
 from orchestrator.pipeline.guided.planning import Planner, parts_in_view
 from orchestrator.pipeline.guided.questions import Questions
@@ -109,7 +109,8 @@ class Guided:
         """A step for each failing file. None if the draft lacks some of the plan."""
         if any(fault.code in ("cut_off", "no_change") for fault in faults):
             return []
-        first_faults = {fault.path: fault for fault in reversed(faults)}
+        placed = [at_the_change(self._work, fault) for fault in reversed(faults)]
+        first_faults = {fault.path: fault for fault in placed}
         tree = self._work.draft.tree
         return [step_at(self._work, f) for path, f in first_faults.items() if tree.is_file(path)]
 

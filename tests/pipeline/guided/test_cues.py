@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from orchestrator.pipeline.guided import cues
@@ -26,6 +28,9 @@ from orchestrator.pipeline.guided import cues
             "Change the name of old to fresh, and fix all its callers",
             ("old", "fresh"),
         ),
+        (cues.renaming, "old is a bad name; call it fresh", ("old", "fresh")),
+        (partial(cues.name_of_new, "component"), "Make a web component, a-tip, to say Hi", "a-tip"),
+        (partial(cues.name_of_new, "component"), "Add a component called Tip", "Tip"),
         (cues.deleting, "Remove a.js from the page", None),
         (cues.moving, "Move a.js to lib and make it async", None),
         (cues.kind_of_new_file, "I need a user-card component under the heading", "component"),

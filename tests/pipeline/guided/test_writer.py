@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from orchestrator.checks.browser import find_browser
 from tests.support.replies import run_script, schema_of, text_sent
 from tests.support.runs import codes_of, tree_of, weights_in
 from tests.support.scripted import Reply
@@ -409,3 +410,23 @@ def test_a_method_is_rewritten_without_its_namesake_in_view(service, model):
 
     assert "set()" in (root / "bag.py").read_text()
     assert ["class Box" in text_sent(request) for request in model.requests] == [True, False]
+
+
+@pytest.mark.skipif(find_browser(None) is None, reason="needs Chromium")
+def test_an_error_in_a_file_that_worked_is_mended_in_its_caller(settings, model):
+    def show(value):
+        return f"function show() {{\n  document.title = fixed({value});\n}}"
+
+    site = {
+        "index.html": '<!doctype html><script type="module" src="app.js"></script>',
+        "app.js": f'import {{ fixed }} from "./text.js";\n\n{show(1)}\n\nshow();\n',
+        "text.js": "export function fixed(n) {\n  return n.toFixed(1);\n}\n",
+    }
+    model.script(code("js", show('"2"')), code("js", show(2)))
+    with running_service(replace(settings, page_check=True)) as service:
+        root = service.project("site", site)
+        frames = service.run("site", "Make show in app.js display 2")
+
+    assert details_of(frames)["filesWritten"] == ["app.js"]
+    assert show(2) in (root / "app.js").read_text()
+    assert "is not a function" in text_sent(model.requests[-1])

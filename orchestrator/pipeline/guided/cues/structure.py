@@ -5,7 +5,7 @@ import re
 _NAME = r"[A-Za-z_$][\w$]*"
 _MODIFIERS = r"(?:(?!(?:to|in|on|of|for|at|the|from|into|with|that|under)\b)[\w`(),<>-]+\s+){0,3}?"
 _LINKS = "that|which|with|called|named|for|to|in|into|on|at|from|and|where|under|below|above"
-_ENDS_PHRASE = rf"(?=\s*(?:$|[.,:;(`]|\w+[_(]|(?:{_LINKS}|(?!heading|padding)\w+ing)\b))"
+_ENDS_PHRASE = rf"(?=\s*(?:$|[.,:;(`<]|\w+[_(-]|(?:{_LINKS}|(?!heading|padding)\w+ing)\b))"
 _ADD = r"\b(?:add|create|make|build|write|implement)\s+(?:me\s+)?(?:an?|another|new)\s+"
 _WISH = r"\b(?:needs?|wants?|like|have|put|place|insert|include)\s+(?:an?|another)\s+"
 _KINDS_OF_FILE = r"component|page|module|file|script|stylesheet"
@@ -13,6 +13,9 @@ _NEW_FILE = re.compile(
     rf"(?:{_ADD}|{_WISH}(?={_MODIFIERS}component))({_MODIFIERS})({_KINDS_OF_FILE}){_ENDS_PHRASE}"
     rf"|(?:{_ADD}|{_WISH})(?:new )?[`<]*([a-z]+(?:-[a-z]+)+)[`>]* (?:custom )?(element|widget)\b",
     re.I,
+)
+_NAME_AFTER = re.compile(
+    r"[\s,:(]*(?:(?:called|named)\s+\W?|[`<]*(?=[a-z]+-|[A-Z][a-z]+[A-Z]))([\w-]+)"
 )
 _NEW_ROUTINE = re.compile(
     rf"(?:{_ADD}|\b(?:give (?:\S+ ){{1,3}}|needs? |have |want )an? ){_MODIFIERS}"
@@ -50,6 +53,11 @@ _CALLED = re.compile(
     rf"{_OLD_NAME} should be (?:called|named|renamed to) `?({_NAME})(?:\(\))?`?[.!]?",
     re.I,
 )
+_CALL_IT = re.compile(
+    rf"(?:the name )?{_OLD_NAME} is [\w ]+[.,;:]? (?:so |please )?(?:call|name|rename) it (?:to )?"
+    rf"{_NEW_NAME}{_THROUGHOUT}",
+    re.I,
+)
 _CALLED = re.compile(rf"(?<![\w$.])({_NAME})\([\w, ]*\)")
 _ADDS = re.compile(r"\b(?:add|insert|append|put|create|include)\b", re.I)
 _TO_GO = re.compile(
@@ -85,7 +93,7 @@ def name_of_new(kind: str, message: str) -> str:
         return ""
     if match[3]:
         return match[3]
-    given = re.match(r"\s*(?:called|named)\s+\W?([\w-]+)", message[match.end() :])
+    given = _NAME_AFTER.match(message, match.end())
     return given[1] if given else re.sub(r"\b(?:new|simple|small|web|custom) ", "", match[1])
 
 
@@ -114,7 +122,7 @@ def adds(message: str) -> bool:
 def renaming(message: str) -> tuple[str, str] | None:
     """The old and the new name, if the message asks for that and nothing more."""
     text = " ".join(message.split())
-    match = _RENAME.fullmatch(text) or _SHOULD_BE_CALLED.fullmatch(text)
+    match = _RENAME.fullmatch(text) or _SHOULD_BE_CALLED.fullmatch(text) or _CALL_IT.fullmatch(text)
     return (match[1], match[2]) if match else None
 
 
