@@ -1,0 +1,3 @@
+export function stepsText(steps) {
+  return `${Math.round(steps)} steps`;
+}

@@ -1,0 +1,3 @@
+import "./ui/meal-form.js";
+import "./ui/meal-list.js";
+import "./ui/day-summary.js";

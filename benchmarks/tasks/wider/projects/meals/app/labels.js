@@ -1,0 +1,3 @@
+export function energy(calories) {
+  return `${calories} kcal`;
+}

@@ -1,0 +1,1 @@
+"""Wages and payslips."""
