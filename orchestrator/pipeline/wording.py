@@ -22,7 +22,9 @@ _CHANGE_VERBS = (
 _WISHES = (
     r"(?:i(?: would|'d) (?:like|prefer)|(?:can|could) we have|(?:i|we) (?:want|need))"
     r" (?!to (?:know|understand|see|learn|ask)|help)"
-    r"\w+|it(?: would|'d) be (?:nice|good|great|better)|would you mind(?! expl| tell| descr)"
+    r"\w+|i(?:(?: would|'d) also like| also want| also need) "
+    r"(?!to (?:know|understand|learn|ask|see (?:wh|how|if|the (?:code|files?)))|help)\w+"
+    r"|it(?: would|'d) be (?:nice|good|great|better)|would you mind(?! expl| tell| descr)"
     r"|(?:can|could) (?:the|this|that|it|they) (?:\w+ ){0,3}be (?:a (?:bit|little) )?\w+er"
 )
 _CONDITION = r"(?:(?:when(?:ever)?|if|after|once) [^,.?]+, )?"

@@ -169,6 +169,11 @@ def _with_scripts(
     writers = [p for p in scripts[:MOST_OUTLINED] if has_markup_meant(demand, text_of(tree, p))]
     for path in writers:
         scores[path] = scores.get(path, 0) + best * MARKUP_BONUS / len(writers)
+    if cues.names_a_heading(demand):
+        pages = [path for path in dict.fromkeys([*scores, *files]) if path.endswith(HTML)]
+        for path in [*pages[:MOST_CONTENDERS], *scripts[:MOST_OUTLINED]]:
+            if re.search(r"<h[1-3]\b", text_of(tree, path)):
+                scores[path] = scores.get(path, 0) + best
     leader = max(scores, key=scores.__getitem__, default="")
     if leader.endswith(HTML) and not cues.is_about_markup(demand):
         for path in work.index.imports_of(leader):

@@ -56,7 +56,7 @@ class Scribe:
             note=step.note,
             ready=ready_made(self.work, step.path),
             is_fault=_only_reports_a_fault(message),
-            is_one_case=_only_reports_a_fault(message) and cues.reports_a_result(message),
+            is_one_case=_is_about_one_case(message),
             refuses_zero=cues.refuses_zero_and_below(message),
         )
         asked = self.talk.asking(task, step.path, alone=self._has_namesake(step.path, current))
@@ -172,6 +172,12 @@ def _only_reports_a_fault(message: str) -> bool:
     """Told to "do" such a report, a model brings the fault about."""
     gives_new_value = cues.changes_a_value(message) and not cues.reports_a_result(message)
     return not (plainly_asks_for_change(message) or gives_new_value)
+
+
+def _is_about_one_case(message: str) -> bool:
+    """A model that mends the case in a report tends to forget those that worked."""
+    is_wrong_result = _only_reports_a_fault(message) and cues.reports_a_result(message)
+    return is_wrong_result or bool(cues.exceptions_seen(message))
 
 
 def _labelled(path: str, reply: str) -> str:

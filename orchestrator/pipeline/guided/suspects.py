@@ -53,8 +53,7 @@ def helper_files(work: Work, demand: str, path: str) -> list[str]:
 def _can_cause(demand: str, code: str) -> bool:
     if cues.functions_in_trace(demand):
         return False  # The trace knows better.
-    # An error that is to be raised is no symptom.
-    told = re.sub(r"\b(?:raise|throw) (?:an? )?\w+", "", demand)
+    told = " ".join([re.sub(r"\w+Error", "", demand), *cues.exceptions_seen(demand)])
     causes = [cause for symptom, cause in _CAUSES.items() if re.search(symptom, told)]
     if cues.is_about_number_format(demand):
         causes.append(_FORMATS_A_NUMBER)

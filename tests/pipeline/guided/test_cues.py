@@ -31,6 +31,8 @@ from orchestrator.pipeline.guided import cues
         (cues.renaming, "old is a bad name; call it fresh", ("old", "fresh")),
         (partial(cues.name_of_new, "component"), "Make a web component, a-tip, to say Hi", "a-tip"),
         (partial(cues.name_of_new, "component"), "Add a component called Tip", "Tip"),
+        (cues.wants_another_check, "The box takes a blank name", True),
+        (cues.exceptions_seen, "It gives KeyError; raise ValueError instead", ["KeyError"]),
         (cues.deleting, "Remove a.js from the page", None),
         (cues.moving, "Move a.js to lib and make it async", None),
         (cues.kind_of_new_file, "I need a user-card component under the heading", "component"),

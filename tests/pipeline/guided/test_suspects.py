@@ -24,6 +24,7 @@ SHOP = {
         "    draw() {\n      this.innerHTML = '<input placeholder=\"Years of age\">';\n    }\n\n"
         "    send() {\n      console.log(this.firstChild.value);\n    }\n  },\n);\n"
     ),
+    "index.html": "<body>\n  <h1>Welcome</h1>\n  <p>Hello</p>\n</body>\n",
     "sums.js": "export function mean(all) {\n  return all[0] / all.length;\n}\n",
     "view.js": (
         "import { mean } from './sums.js';\n\n"
@@ -39,6 +40,8 @@ SHOP = {
         ("A name that was never stocked gives KeyError", ["stock.py"], "def left(self, name)"),
         ("The bill should have two decimals", ["words.py"], "def money(amount)"),
         ("Block an age of over 150 years", ["age-form.js"], "`send()`"),
+        ("The headline must be Mean Streets", ["index.html"], "<h1>"),
+        ("The bill gives KeyError for what is left", ["stock.py"], "Other cases must stay"),
         ('The bill says "1 items"; fix it', ["words.py", "bill.py"], "Which line"),
     ],
 )

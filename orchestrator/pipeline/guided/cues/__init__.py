@@ -2,6 +2,7 @@
 
 from orchestrator.pipeline.guided.cues.behaviour import (
     changes_a_value,
+    exceptions_seen,
     functions_in_trace,
     is_about_a_first_value,
     may_change_signature,
@@ -20,6 +21,7 @@ from orchestrator.pipeline.guided.cues.page import (
     is_about_markup,
     is_about_number_format,
     is_about_one_kind_of_element,
+    names_a_heading,
     plainly_a_web_page,
     shows_something,
     title_meant,
@@ -47,6 +49,7 @@ __all__ = [
     "deleting",
     "demands_in",
     "end_of_page_meant",
+    "exceptions_seen",
     "functions_in_trace",
     "has_several_demands",
     "is_about_a_first_value",
@@ -61,6 +64,7 @@ __all__ = [
     "moving",
     "name_of_new",
     "name_of_new_routine",
+    "names_a_heading",
     "plainly_a_web_page",
     "refuses_zero_and_below",
     "removes_or_moves",

@@ -23,6 +23,12 @@ _STRICTER = re.compile(
     r"|(?:are|is|gets?) (?:accepted|allowed|through))\b",
     re.I,
 )
+_BAD_INPUT = re.compile(
+    r"\b(?:form|input|field|box)\b.*\b(?:takes?|saves?|lets?|permits?|stores?|submits?)\b"
+    r".*\b(?:negative|blank|empty|zero|invalid)\b",
+    re.I,
+)
+_EXCEPTION = re.compile(r"(?<!raise )(?<!throw )(?<!raise a )(?<!throw a )\b[A-Z]\w+Error\b", re.I)
 _LAXER = re.compile(
     r"\b(?:rejects|refuses|(?:is|are|gets?) (?:rejected|refused)|no longer|instead|only accepts"
     r"|(?:should|must|to|please) (?:be )?(?:accept|allow|able|possible)\w*|does(?: not|n't)"
@@ -49,13 +55,19 @@ def reports_a_result(message: str) -> bool:
     return bool(_SYMPTOM.search(message))
 
 
+def exceptions_seen(message: str) -> list[str]:
+    """Not those that are to be raised."""
+    return _EXCEPTION.findall(message)
+
+
 def is_about_a_first_value(message: str) -> bool:
     return bool(re.search(r"\b(?:start|begin|initial|default|at first)", message, re.I))
 
 
 def wants_another_check(message: str) -> bool:
     """Input is to be refused that is taken now. "It rejects zero" wants the opposite."""
-    return bool(_STRICTER.search(message)) and not _LAXER.search(message)
+    is_stricter = _STRICTER.search(message) or _BAD_INPUT.search(message)
+    return bool(is_stricter) and not _LAXER.search(message)
 
 
 def refuses_zero_and_below(message: str) -> bool:

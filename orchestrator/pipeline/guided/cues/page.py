@@ -25,7 +25,7 @@ _QUALIFIED = re.compile(
 _BESIDE = re.compile(
     r"\b(?:above|below|under\w*|before|after|beside|next to|between|inside|instead)\b", re.I
 )
-_SHOWS = re.compile(r"\b(?:show|display|mention)\b|^list\b|\binclude .+ in the\b", re.I)
+_SHOWS = re.compile(r"\b(?:show|display|mention)\b|^list\b|\binclude .+ in the\b|\bto see\b", re.I)
 _WEB = re.compile(
     r"\b(?:web\w*|page|site|html|browser|buttons?|form|text ?(?:box|area|field)|click\w*)\b", re.I
 )
@@ -56,6 +56,10 @@ def is_about_wording(message: str) -> bool:
 
 def is_about_markup(message: str) -> bool:
     return bool(_WORDS.search(message) or _MARKUP.search(message)) or adds(message)
+
+
+def names_a_heading(message: str) -> bool:
+    return bool(re.search(r"\bhead(?:ing|line)s?\b", message, re.I))
 
 
 def title_meant(message: str) -> Literal["tab", "heading"] | None:
