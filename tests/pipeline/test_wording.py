@@ -25,6 +25,9 @@ from orchestrator.pipeline import wording
         ("List the files", "question"),
         ("When is the total computed, and where?", "question"),
         ("thanks", "unclear"),
+        ("I would also like to see the total", "change"),
+        ("I also like the new colour", "unclear"),
+        ("I also want to see how it works", "unclear"),
     ],
 )
 def test_what_the_wording_makes_plain(message, reading):
