@@ -49,10 +49,6 @@ _SHOULD_BE_CALLED = re.compile(
     rf"{_NEW_NAME}{_THROUGHOUT}",
     re.I,
 )
-_CALLED = re.compile(
-    rf"{_OLD_NAME} should be (?:called|named|renamed to) `?({_NAME})(?:\(\))?`?[.!]?",
-    re.I,
-)
 _CALL_IT = re.compile(
     rf"(?:the name )?{_OLD_NAME} is [\w ]+[.,;:]? (?:so |please )?(?:call|name|rename) it (?:to )?"
     rf"{_NEW_NAME}{_THROUGHOUT}",
