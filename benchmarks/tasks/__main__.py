@@ -13,6 +13,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -45,18 +46,20 @@ def attempt(task: Task, contender: str, options: argparse.Namespace, notes: Path
             server, began = replace(options.server, url=relay), time.monotonic()
             for request in task.requests:
                 command = (
-                    contenders.aider(options.aider, task, request, server, notes)
+                    contenders.aider(options.aider, task, request, server, project, notes)
                     if contender == "aider"
                     else contenders.orchestrator(request, server, options.strategy)
                 )
-                subprocess.run(
-                    command.arguments,
-                    cwd=project,
-                    env=os.environ | command.environment | own_folders,
-                    stdin=subprocess.DEVNULL,
-                    stdout=output,
-                    stderr=output,
-                )
+                with suppress(subprocess.TimeoutExpired):
+                    subprocess.run(
+                        command.arguments,
+                        cwd=project,
+                        env=os.environ | command.environment | own_folders,
+                        stdin=subprocess.DEVNULL,
+                        stdout=output,
+                        stderr=output,
+                        timeout=options.seconds,
+                    )
             seconds = time.monotonic() - began
         summaries = [call.summary() for call in calls]
         (notes / "calls.json").write_text(json.dumps(summaries, indent=2), encoding="utf-8")
@@ -77,7 +80,8 @@ def attempt(task: Task, contender: str, options: argparse.Namespace, notes: Path
 
 def row_for(task: Task, contender: str, options: argparse.Namespace) -> Row:
     machine = f"{platform.node()}-{os.cpu_count()}-cores"
-    model = options.model.replace("/", "_").replace(":", "_")
+    name = options.server.model if options.model.startswith("http://") else options.model
+    model = name.replace("/", "_").replace(":", "_")
     variant = options.strategy + "-no-prefill" * (not options.prefill)
     notes = options.results.resolve() / machine / model / contender / variant / task.id
     stored = notes / "row.json"
@@ -87,8 +91,8 @@ def row_for(task: Task, contender: str, options: argparse.Namespace) -> Row:
         stored.write_text(json.dumps(attempt(task, contender, options, notes)), encoding="utf-8")
     row: Row = json.loads(stored.read_text(encoding="utf-8"))
     missed = ",".join(stage for stage in STAGES if row.get(stage) is False)
-    line = f"{task.id:26}{row['outcome']:7}{row['seconds']:5.0f} s  {missed:18}{row['fault'][-90:]}"
-    print(line, flush=True)
+    line = f"{task.id:26}{row['outcome']:7}{'shown' * row.get('shown', False):6}"
+    print(f"{line}{row['seconds']:5.0f} s  {missed:18}{row['fault'][-90:]}", flush=True)
     return row
 
 
@@ -104,6 +108,7 @@ def total(contender: str, rows: list[Row]) -> str:
         contender,
         f"{sum(row['outcome'] == 'passed' for row in rows)} of {len(rows)}",
         str(sum(row["outcome"] == "broke" for row in rows)),
+        share([row["outcome"] == "passed" for row in rows if row.get("shown")]),
         *(share([row[stage] for row in rows if stage in row]) for stage in STAGES),
         f"{summed('calls'):.0f}",
         f"{summed('promptTokens'):,.0f} / {summed('outputTokens'):,.0f}",
@@ -116,7 +121,10 @@ def total(contender: str, rows: list[Row]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.tasks", description=__doc__)
     parser.add_argument("folder", type=Path, help="a set of real tasks, or of toy ones")
-    parser.add_argument("--model", required=True, help="a model's name in Ollama, or a GGUF file")
+    parser.add_argument(
+        "--model", required=True, help="a name in Ollama, a GGUF file, or llama.cpp's address"
+    )
+    parser.add_argument("--seconds", type=float, help="the time that each request may take")
     parser.add_argument("--ollama", default="http://127.0.0.1:11434")
     parser.add_argument("--aider", default="aider", help="the aider program")
     parser.add_argument("--contenders", nargs="+", choices=CONTENDERS, default=CONTENDERS)
@@ -136,8 +144,11 @@ def main() -> None:
         results = {
             name: [row_for(task, name, options) for task in tasks] for name in options.contenders
         }
-    print("\n| Contender | Passed | Broke | Route | File | Symbol | Calls |", end="")
-    print(" Prompt / output tokens | Cached | Time |\n" + "|---" * 10 + "|")
+    print(
+        "\n| Contender | Passed | Broke | Shown, and right | Route | File | Symbol | Calls |",
+        end="",
+    )
+    print(" Prompt / output tokens | Cached | Time |\n" + "|---" * 11 + "|")
     for name, rows in results.items():
         print(total(name, rows))
 

@@ -8,7 +8,10 @@ from pathlib import Path
 from benchmarks.tasks.scoring import Task
 from benchmarks.tasks.servers import WINDOW, Server
 
-AIDER_REPLY_TOKENS = 900
+AIDER_REPLY_TOKENS = 3000
+LARGEST_REWRITE = 4000
+"""In bytes. A small model is better at whole files than at hunks, but has no time for long ones."""
+PROJECT_ENVIRONMENT = "export PATH=.venv/bin:node_modules/.bin:$PATH PYTHONPATH=src:."
 
 
 @dataclass(frozen=True)
@@ -26,8 +29,13 @@ def orchestrator(request: str, server: Server, strategy: str) -> Command:
     return Command(arguments, address)
 
 
-def aider(program: str, task: Task, request: str, server: Server, notes: Path) -> Command:
-    """It is told the files, and spared reasoning, commit messages and network look-ups."""
+def aider(
+    program: str, task: Task, request: str, server: Server, project: Path, notes: Path
+) -> Command:
+    """It is told the files and the tests, and spared reasoning, commits and network look-ups."""
+    files = [project / path for path in task.files]
+    size = sum(file.stat().st_size for file in files if file.exists())
+    tests = ("--auto-test", "--test-cmd", f"{PROJECT_ENVIRONMENT}; {task.test_command}")
     provider, options = "ollama_chat", {"num_ctx": WINDOW, "think": False}
     environment = {"OLLAMA_API_BASE": server.url}
     if server.key:
@@ -47,7 +55,12 @@ def aider(program: str, task: Task, request: str, server: Server, notes: Path) -
         *("--input-history-file", str(notes / "aider-input.txt")),
         *("--yes-always", "--no-git", "--no-pretty", "--no-suggest-shell-commands"),
         *("--no-check-update", "--no-show-release-notes", "--no-analytics", "--no-detect-urls"),
-        "--no-show-model-warnings",
+        *(
+            "--no-show-model-warnings",
+            "--edit-format",
+            "diff" if size > LARGEST_REWRITE else "whole",
+        ),
+        *(tests if task.test_command else ()),
         *task.files,
     ]
     return Command(arguments, environment | {"LITELLM_LOCAL_MODEL_COST_MAP": "True"})

@@ -34,6 +34,8 @@ class Task:
     """A right answer as a diff, if the set has one."""
     prepare: Callable[[Path], None]
     score: Callable[[Path], Score]
+    test_command: str = ""
+    """The project's own tests, or else its build."""
 
 
 def load_tasks(folder: Path) -> list[Task]:
@@ -49,6 +51,7 @@ def load_tasks(folder: Path) -> list[Task]:
             (task["home"] / "references" / f"{task['id']}.diff").read_text(encoding="utf-8"),
             functools.partial(real["prepare"], task),
             functools.partial(real["score"], task),
+            task["project"].get("keep", {}).get("shell") or task["project"].get("build", ""),
         )
         for file in sorted(folder.glob("*/tasks.toml"))
         for task in real["load"](file).values()

@@ -1,4 +1,4 @@
-"""The server that a pass runs on: Ollama, or the embedded engine if the model is a GGUF file."""
+"""The server that a pass runs on: Ollama, the embedded engine, or a llama.cpp of your own."""
 
 import asyncio
 import secrets
@@ -20,12 +20,16 @@ class Server:
     url: str
     model: str
     key: str = ""
-    """The engine's. It speaks OpenAI's protocol."""
+    """Set for llama.cpp, embedded or not, which speaks OpenAI's protocol."""
 
 
 @contextmanager
 def serving(model: str, ollama: str) -> Iterator[Server]:
     """With the model loaded, so that neither contender pays for that."""
+    if model.startswith("http://"):
+        listed = httpx.get(f"{model}/v1/models").raise_for_status().json()
+        yield Server(model, listed["data"][0]["id"], "none")
+        return
     if not model.endswith(".gguf"):
         body = {"model": model, "options": {"num_ctx": WINDOW}}
         httpx.post(f"{ollama}/api/generate", json=body, timeout=None).raise_for_status()

@@ -40,6 +40,8 @@ def stages(sources: Sources, output: str) -> dict[str, bool]:
         step for e in events if e["phase"] == "plan" for step in e["details"]["steps"]
     )
     scores = {"route": not any(event["phase"] == "answer" for event in events)}
+    proofs = [event["details"].get("proof") for event in events if event["phase"] == "complete"]
+    scores["shown"] = proofs[-1:] == ["shown"]
     if sources.files:
         scores["file"] = bool(loaded & sources.files)
     if sources.symbols:

@@ -58,7 +58,7 @@ def _query(work: Work, failure: str) -> str:
     return "\n".join(filter(None, (work.translation, work.message, carried_over(work), failure)))
 
 
-async def translate(work: Work) -> str:
+async def _translation(work: Work) -> str:
     """Code is named in English, so a request in another language finds almost none of it."""
     if await asyncio.to_thread(work.index.share_found, work.message) >= FEW_WORDS_FOUND:
         return ""
@@ -72,6 +72,8 @@ async def choose_files(work: Work, failure: str = "") -> Choice:
     work.emit(Analyzing())
     began = time.monotonic()
     choice = await asyncio.to_thread(named_files, work)
+    if not choice.files or work.strategy == "guided":  # Which also searches within the files.
+        work.translation = await _translation(work)
     if not choice.files and (paths := await asyncio.to_thread(shortlist, work, failure)):
         asked = await _ask(work, paths, failure) if len(work.index.files()) > 1 else None
         chosen = asked or Choice(paths[:RANKING_FALLBACK], "ranking")

@@ -12,7 +12,7 @@ from orchestrator.pipeline import prompts
 from orchestrator.pipeline.actions.observation import Observation
 from orchestrator.pipeline.actions.table import report
 from orchestrator.pipeline.actions.wiring import wire
-from orchestrator.pipeline.choice import choose_files, translate
+from orchestrator.pipeline.choice import choose_files
 from orchestrator.pipeline.effort import effort_of
 from orchestrator.pipeline.guided.completion import UnusableError
 from orchestrator.pipeline.guided.edits import Editor
@@ -51,15 +51,14 @@ class Guided:
 
     async def plan(self) -> Sequence[str]:
         work = self._work
-        failures: Sequence[Finding] = ()
-        if not work.is_new_project:
-            work.translation = await translate(work)
-            failures = await self._failures_meant()
+        failures = () if work.is_new_project else await self._failures_meant()
         self._evidence = evidence = await asyncio.to_thread(gather, work, failures)
         if work.is_new_project:
             self._steps = [Step("create", await self._first_file())]
         else:
             choice = await choose_files(work, evidence.failure)
+            query = f"{work.translation}\n{evidence.query}".lstrip()
+            self._evidence = evidence = replace(evidence, query=query)
             self._parts = await asyncio.to_thread(likeliest_parts, work, evidence, choice)
             if found := await reproduce(work, evidence, self._parts):
                 work.reproduction, evidence = found

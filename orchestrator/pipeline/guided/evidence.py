@@ -70,7 +70,7 @@ def gather(work: Work, failures: Sequence[Finding]) -> Evidence:
         [(path, line) for path, line in frames if role_of(path) is not Role.TEST],
         [symbol for symbol in named if symbol.kind not in ("field", "id", "selector", "variable")],
         unknown,
-        "\n".join([work.translation, prose.strip(), failure, *earlier]).lstrip(),
+        "\n".join([prose.strip(), failure, *earlier]).lstrip(),
         failures[0].message[:LONGEST_FAILURE] if failures else "",
         suspect_lines(work.session) if failures else {},
     )
