@@ -18,15 +18,15 @@ from tests.support.runs import WEIGHTS
 
 
 async def route_of(orchestrator: Orchestrator, message: str) -> str:
-    """With one call to spend, a run ends as soon as that has routed it."""
+    """With two calls to spend, of which one may translate, a run ends once it is routed."""
     await orchestrator.new_conversation()
     [*_, last] = [frame async for frame in orchestrator.run(message)]
-    calls = await orchestrator._service.calls(last.run)
+    calls = [c for c in await orchestrator._service.calls(last.run) if c.purpose == "intent"]
     return INTENTS.get(json_in(calls[0].reply).get("task"), "unsure") if calls else "answer"
 
 
 async def measure(model: str, root: Path, rows: list[dict[str, str]]) -> None:
-    settings = Settings(model=model, max_steps=1, database_url=f"sqlite:///{root.parent}/runs.db")
+    settings = Settings(model=model, max_steps=2, database_url=f"sqlite:///{root.parent}/runs.db")
     right = 0
     async with Orchestrator(root, settings) as orchestrator:
         for row in rows:

@@ -6,6 +6,7 @@ from typing import Literal, get_args
 from orchestrator.chat.memory import Note
 from orchestrator.core.records import Message
 from orchestrator.pipeline import prompts
+from orchestrator.pipeline.choice import has_foreign_letters, in_english
 from orchestrator.pipeline.work import Work
 
 Intent = Literal["change", "answer", "unsure"]
@@ -24,6 +25,10 @@ LONGEST_END = 400
 async def intent_of(work: Work) -> Intent:
     """An answer that cannot be used counts as unsure."""
     bundle = [("Before", _ends_of(past.request.message)) for past in work.job.history[-1:]]
+    # A small model reads a wish less surely in another language. Plain ASCII is spared the call.
+    is_foreign = has_foreign_letters(work.message) and not work.is_new_project
+    if is_foreign and (english := await in_english(work)):
+        bundle.append(("In English", english))
     messages = [prompts.system("intent"), _question(work, bundle)]
     return INTENTS[await work.calls.pick("intent", messages, "task", list(INTENTS)) or "both"]
 

@@ -116,7 +116,7 @@ async def _settle(work: Work, verdict: Verdict, *, unfinished: bool = False) -> 
             verdict,
             work.message,
             run=job.run,
-            review=job.request.review or unfinished,
+            review=job.request.review or unfinished or work.needs_review,
             guard=job.before_commit,
         )
     )

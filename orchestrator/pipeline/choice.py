@@ -2,12 +2,14 @@
 
 import asyncio
 import posixpath
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 
 from orchestrator.core.events import Analyzing
 from orchestrator.index.excerpts import relevance
+from orchestrator.index.imports.references import HTML
 from orchestrator.index.indexed_file import IndexedFile
 from orchestrator.index.roles import Role, role_of
 from orchestrator.index.symbols import ROUTINE_KINDS, Symbol
@@ -21,7 +23,11 @@ FILE_LIMIT = 5
 SHORTLIST, GUIDED_SHORTLIST = 40, 8
 MOST_NAMES, FEWEST_NAMES = 24, 5
 RANKING_FALLBACK = 3
+SOURCE_ROLES = (Role.CODE, Role.MARKUP, Role.STYLE)
 FEW_WORDS_FOUND, LONGEST_TRANSLATED = 0.25, 400
+MOST_PAGES, MOST_ASIDE = 20, 2
+_CONTROL = re.compile(r"(<(?:a|button|label|summary)\s[^<>]{1,300})>\s*(\w[^<>\n]{0,38}\w)\s*<")
+_HANDLE = re.compile(r"""\s(?:id|class|for|on\w+)=["']([^"']+)""")
 
 
 def named_files(work: Work) -> Choice:
@@ -50,21 +56,44 @@ def shortlist(work: Work, failure: str = "") -> list[str]:
     paths = dict.fromkeys([*just_changed(work), *ranked, *others])
     if failure:  # A failing test has its own words most, but is mended elsewhere.
         offered = {path for path in offered if role_of(path) is not Role.TEST}
-    most = GUIDED_SHORTLIST if work.strategy == "guided" else SHORTLIST
-    return [path for path in paths if path in offered][:most]
+    listed = [path for path in paths if path in offered]
+    if work.strategy != "guided":
+        return listed[:SHORTLIST]
+    # Tests and documents have a request's words, and would crowd the code out of a short list.
+    aside = [path for path in listed if role_of(path) not in SOURCE_ROLES]
+    late = set(aside[MOST_ASIDE:])
+    return sorted(listed, key=late.__contains__)[:GUIDED_SHORTLIST]
 
 
 def _query(work: Work, failure: str) -> str:
-    return "\n".join(filter(None, (work.translation, work.message, carried_over(work), failure)))
+    return "\n".join(filter(None, (work.search_words, work.message, carried_over(work), failure)))
 
 
-async def _translation(work: Work) -> str:
-    """Code is named in English, so a request in another language finds almost none of it."""
-    if await asyncio.to_thread(work.index.share_found, work.message) >= FEW_WORDS_FOUND:
-        return ""
-    question = prompts.user("translate", request=work.message[:LONGEST_TRANSLATED])
-    answer = await work.calls.choose("translate", [question], record_of(english={"type": "string"}))
-    return str(answer.get("english") or "")
+def has_foreign_letters(message: str) -> bool:
+    return any(each.isalpha() and not each.isascii() for each in message[:LONGEST_TRANSLATED])
+
+
+async def in_english(work: Work) -> str:
+    """Code is named in English, so a request in another language finds almost none of it.
+
+    Empty for a request that finds enough. The model is asked once.
+    """
+    if work.translation is None:
+        work.translation = ""
+        if await asyncio.to_thread(work.index.share_found, work.message) < FEW_WORDS_FOUND:
+            question = prompts.user("translate", request=work.message[:LONGEST_TRANSLATED])
+            schema = record_of(english={"type": "string"})
+            answer = await work.calls.choose("translate", [question], schema)
+            work.translation = str(answer.get("english") or "")
+    return work.translation
+
+
+def _controls_named(work: Work) -> list[str]:
+    """People know a control by its text, and code knows it by its id, class or handler."""
+    pages = [path for path in work.paths() if path.endswith(HTML)][:MOST_PAGES]
+    controls = (found for path in pages for found in _CONTROL.findall(work.draft.text(path)))
+    named = (tag for tag, text in controls if re.search(rf"\b{re.escape(text)}\b", work.message))
+    return list(dict.fromkeys(name for tag in named for name in _HANDLE.findall(tag)))
 
 
 async def choose_files(work: Work, failure: str = "") -> Choice:
@@ -73,7 +102,11 @@ async def choose_files(work: Work, failure: str = "") -> Choice:
     began = time.monotonic()
     choice = await asyncio.to_thread(named_files, work)
     if not choice.files or work.strategy == "guided":  # Which also searches within the files.
-        work.translation = await _translation(work)
+        controls = await asyncio.to_thread(_controls_named, work)
+        # A larger model can search for itself, and is spared the call unless it is plainly needed.
+        translates = work.strategy == "guided" or has_foreign_letters(work.message)
+        english = await in_english(work) if translates else ""
+        work.search_words = " ".join([english, *controls]).strip()
     if not choice.files and (paths := await asyncio.to_thread(shortlist, work, failure)):
         asked = await _ask(work, paths, failure) if len(work.index.files()) > 1 else None
         chosen = asked or Choice(paths[:RANKING_FALLBACK], "ranking")

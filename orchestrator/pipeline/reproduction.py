@@ -1,6 +1,6 @@
 """A check of the request itself: a few lines that fail before the change."""
 
-import textwrap
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -17,6 +17,9 @@ from orchestrator.workspace.masks import hide
 LONGEST_ACCOUNT = 300
 PASSES = "A check that the model wrote from the request failed before, and passes now."
 OFFER = 'Say "keep the check" to add it as a test.'
+_WORD = re.compile(r"[^\W_]+")
+_LITERAL = re.compile(r"""(["'`])(.*?)\1|\b(\d+)""", re.S)
+_LOADING = re.compile(r"^const (?:assert|lib) = .*|^assert\.notDeepStrictEqual\(lib.*", re.M)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +31,7 @@ class Reproduction:
     statements: Sequence[str]
     near: Sequence[str]
     """The files in which its names are looked for first."""
+    request: str
     _runs: dict[frozenset[tuple[str, FileChange]], ExampleRun] = field(
         default_factory=dict, init=False
     )
@@ -63,11 +67,16 @@ class Reproduction:
         """In words, or empty if the draft passes."""
         if not (outcomes := self.run().outcomes):
             return "It did not run to its end."
-        return next((account_of(each) for each in outcomes if each.error), "")
+        for at, each in enumerate(outcomes):
+            if each.error:
+                before = [hide(earlier.statement)[:LONGEST_ACCOUNT] for earlier in outcomes[:at]]
+                return "\n".join([*before[-1:] * each.is_mismatch, account_of(each)])
+        return ""
 
     def added_to(self, verdict: Verdict) -> Verdict:
         """A model wrote the check, so it can earn a proof, but refuses nothing."""
-        return _shown(verdict, self.source()) if verdict.passed and not self.failure() else verdict
+        holds = verdict.passed and not self.failure()
+        return _shown(verdict, self.source(), self.request) if holds else verdict
 
     def source(self) -> str:
         return "\n".join([*self.imports(), *self.statements])
@@ -76,20 +85,32 @@ class Reproduction:
         return self.dialect.imports(self.statements, self.near, self.draft, self.index)
 
 
-def shown_again(verdict: Verdict, source: str, session: Session, changes: ChangeSet) -> Verdict:
+def shown_again(
+    verdict: Verdict, source: str, request: str, session: Session, changes: ChangeSet
+) -> Verdict:
     """For a proposal, which may be applied later, or in part."""
     with suppress(NotRunError):
         if source and verdict.passed:
             dialect = dialect_of(source)
-            statements = dialect.statements_in(textwrap.indent(source, "    "))
+            statements = dialect.statements_in(source)
             outcomes = run_example(session, dialect.command, statements, changes).outcomes
             if outcomes and not any(each.error for each in outcomes):
-                return _shown(verdict, source)
+                return _shown(verdict, source, request)
     return verdict
 
 
-def _shown(verdict: Verdict, source: str) -> Verdict:
-    proof = verdict.proof if verdict.tests_changed else "shown"
+def is_from(code: str, text: str) -> bool:
+    """Whether the words and numbers in the code's literals are all in the text."""
+    literals = " ".join(f"{match[2] or ''} {match[3] or ''}" for match in _LITERAL.finditer(code))
+    words = _WORD.findall(re.sub(r"\\[nrt]", " ", literals).lower())
+    return {*words} <= {*_WORD.findall(re.sub(r"\\[nrt]", " ", text).lower())}
+
+
+def _shown(verdict: Verdict, source: str, request: str) -> Verdict:
+    """An example that the model made up is often too easy to prove anything."""
+    example = _LOADING.sub("", source)
+    is_proof = "assert" in example and is_from(example, request) and not verdict.tests_changed
+    proof = "shown" if is_proof else verdict.proof
     offer = OFFER if dialect_of(source) is PYTHON else ""
     evidence = " ".join(filter(None, (PASSES, verdict.evidence, offer)))
     return replace(verdict, proof=proof, evidence=evidence, reproduction=hide(source))

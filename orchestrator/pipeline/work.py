@@ -68,8 +68,11 @@ class Work:
         self.calls = calls
         self.tally = tally
         self.message = job.request.message
-        self.translation = ""
-        """The message in English, to search by, if its own words find little."""
+        self.translation: str | None = None
+        self.search_words = ""
+        """More to search by: the message in English, and the names of the controls in it."""
+        self.needs_review = False
+        """Whether the draft is in such doubt that it is only proposed."""
         self.index = job.project.index
         self.is_new_project = job.project.mode_for(job.request) == "scaffold"
         model, asked = calls.model, job.settings.strategy

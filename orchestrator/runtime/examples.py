@@ -38,10 +38,6 @@ class ExampleRun:
     """Those of the project's functions that ran. Only Python reports them."""
 
 
-def is_assertion(statement: str) -> bool:
-    return statement.startswith(("assert ", "assert.", "assert("))
-
-
 def run_example(
     session: Session, command: str, statements: Sequence[str], changes: ChangeSet
 ) -> ExampleRun:

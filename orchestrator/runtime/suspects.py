@@ -1,9 +1,10 @@
-"""The lines that failing tests run, and passing ones do not."""
+"""What failing tests tell: the lines that they alone run, and whether a change mends them."""
 
 import math
 from collections import Counter
 from contextlib import suppress
 
+from orchestrator.changes.changeset import ChangeSet
 from orchestrator.index.roles import Role, role_of
 from orchestrator.runtime.results import all_steps
 from orchestrator.runtime.session import NotRunError, Session
@@ -11,7 +12,7 @@ from orchestrator.runtime.steps import Plan, run_step
 
 LONGEST_SUITE = 20
 """In seconds. Tracing makes a suite several times slower."""
-_SLOWDOWN = 5
+_SLOWDOWN, _LEAST_SECONDS = 5, 3
 
 
 def suspect_lines(session: Session) -> dict[tuple[str, int], float]:
@@ -33,3 +34,17 @@ def suspect_lines(session: Session) -> dict[tuple[str, int], float]:
     }
     highest = max(scores.values(), default=1)
     return {line: score / highest for line, score in scores.items()}
+
+
+def passes_all(session: Session, changes: ChangeSet) -> bool:
+    """Whether the tests that fail now pass with a change. It stops at the first that does not."""
+    old, new, mended = session.draft({}), session.draft(changes), False
+    for step in (step for step in all_steps(session, old) if step.kind in ("test", "command")):
+        before = session.runtime.results.before(session, step, old)
+        if failed := before.named("failed"):
+            files = list(dict.fromkeys(filter(None, (before.results[n].file for n in failed))))
+            limit = _LEAST_SECONDS + before.seconds * _SLOWDOWN
+            plan = Plan(limit, limit / 2, files, [*failed, *before.named("passed")])
+            if not (mended := run_step(session, step, new, plan).status == 0):
+                break
+    return mended

@@ -146,3 +146,13 @@ def test_a_follow_up_knows_what_came_before(service, model):
     for request in model.requests[1:]:
         assert "Change button color to blue -> Changed styles.css." in text_sent(request)
     assert schema_of(model.requests[1])["properties"]["files"]["items"]["enum"][0] == "styles.css"
+
+
+def test_a_request_in_another_language_is_routed_and_searched_for_in_english(service, model):
+    model.responder = run_script(NOTE, english="Convert kilograms to pounds in units")
+    service.run("tracker", "Änderung: Pfund umrechnen")
+
+    translation, intent, choice = model.requests[:3]
+    assert "Translate" in text_sent(translation)
+    assert "kilograms" in text_sent(intent)
+    assert schema_of(choice)["properties"]["files"]["items"]["enum"][0] == "src/units.js"

@@ -33,6 +33,11 @@ def failing_test(service, monkeypatch, environment):
     service.project("shop", {"test_prices.py": TEST})
 
 
+@pytest.fixture
+def no_mutations(monkeypatch):
+    monkeypatch.setattr("orchestrator.pipeline.guided.mutations.mutations", lambda *_: [])
+
+
 def tries(frames):
     return [each["summary"] for each in all_details(frames, "action") if each["name"] == "try"]
 
@@ -111,6 +116,7 @@ def test_a_failing_test_judges_the_tries(service, model, root, failing_test):
 
 @pytest.mark.parametrize(("effort", "count"), [("quick", 2), ("normal", 9), ("thorough", 18)])
 def test_effort_limits_the_tries(service, model, failing_test, effort, count):
+    service.project("shop", {"test_prices.py": TEST.replace("== 90", "== 33")})
     model.responder = guided_script("nothing like it\n", step="edit discounted")
     assert len(tries(service.run("shop", "The tests fail", effort=effort))) == count
 
@@ -172,11 +178,11 @@ def test_an_element_that_is_placed_is_then_defined_and_loaded(service, model):
 
 
 def test_a_try_that_mends_only_some_tests_does_not_end_the_search(
-    service, model, root, failing_test
+    service, model, root, failing_test, no_mutations
 ):
     service.project("shop", {"test_more.py": TEST.replace("10) == 90", "20) == 80")})
-    partly, right = "    return 90" + FENCE, "    return price - cut" + FENCE
-    model.responder = guided_script(QUOTED, partly, "return 90\n", right, step="edit discounted")
+    right = PRICES[PRICES.index("def discounted") :].replace("+ cut", "- cut") + "```"
+    model.responder = guided_script(QUOTED, "    return 90" + FENCE, right, step="edit discounted")
 
     assert "only in part" in tries(service.run("shop", "The tests fail"))[0]
     assert "assert 90 == 80" in text_sent(model.requests[-1])
@@ -191,7 +197,9 @@ def test_mending_only_some_tests_is_no_proof(service, model, failing_test):
     assert (details_of(frames)["proof"], codes_of(frames)) == ("unbroken", ["not_shown"])
 
 
-def test_a_line_that_was_tried_twice_gives_way_to_the_others(service, model, root, failing_test):
+def test_a_line_that_was_tried_twice_gives_way_to_the_others(
+    service, model, root, failing_test, no_mutations
+):
     wrong = [piece for sign in "*/" for piece in (QUOTED, f"    return price {sign} cut{FENCE}")]
     pieces = *wrong, QUOTED, "    cut = -price * percent / 100" + FENCE
     line = "cut = price * percent / 100"
@@ -205,7 +213,7 @@ def test_a_line_that_was_tried_twice_gives_way_to_the_others(service, model, roo
 
 def test_tries_end_when_they_only_repeat(service, model):
     body = "(price):\n    return price" + FENCE
-    model.responder = guided_script(body, check="    assert halved(4) == 2" + FENCE)
+    model.responder = guided_script(body, check=("4)\n", " 2\n"))
     frames = service.run("shop", "Add halved(price), so that 4 gives 2", maxAttempts=5)
 
     assert tries(frames)[-3:] == ["It repeats an earlier try."] * 3
@@ -312,3 +320,54 @@ def test_one_file_does_not_fill_the_offer(service, model):
     service.run("shop", "The shipping is wrong for this weight")
 
     assert "edit shipping in prices.py" in steps_offered(model)
+
+
+def test_a_line_that_raises_in_a_test_is_repaired_in_place(service, model, root, failing_test):
+    service.project(
+        "shop", {"test_prices.py": "import prices\ndef test_it(): prices.shipping(1)\n"}
+    )
+    first = "def shipping(weight):\n    rate = weight.rate\n    return weight * rate" + FENCE
+    model.responder = guided_script(first, "    rate = 2" + FENCE, step="edit shipping")
+    frames = service.run("shop", "Shipping is cheaper now")
+
+    assert (len(tries(frames)), status_of(frames)) == (2, "applied")
+    assert "    rate = 2\n    return weight * rate" in (root / "prices.py").read_text()
+
+
+@pytest.mark.parametrize(("answer", "status"), [("yes", "applied"), ("no", "proposed")])
+def test_a_comment_alone_is_written_only_if_that_was_asked_for(service, model, answer, status):
+    remarked = "def shipping(weight):\n    # Cheaper.\n    return weight*3" + FENCE
+    model.responder = guided_script(remarked, step="edit shipping", comments=answer)
+    assert status_of(service.run("shop", "Shipping is cheaper now", maxAttempts=1)) == status
+
+
+def test_a_new_module_goes_beside_the_others_and_its_package_passes_it_on(service, model):
+    files = {"till/__init__.py": "from .prices import shipping\n", "till/prices.py": PRICES}
+    root = service.project("pack", files)
+    body = "(weight):\n    return 2 * shipping(weight)\n\ndef shipping(weight): ..."
+    model.responder = guided_script(body, step="create", path="lib/fast/express.py")
+    frames = service.run("pack", "Add till.express_shipping(weight) in its own module")
+
+    assert status_of(frames) == "applied"
+    assert (root / "till/express.py").read_text().count("def ") == 1
+    assert "express import express_shipping" in (root / "till/__init__.py").read_text()
+
+
+def test_a_control_is_found_by_its_text(service, model):
+    page = '<button id="wipe">Start over</button>\n<script src="app.js"></script>\n'
+    script = "function startClock() {\n  return 1;\n}\n\nfunction wipe() {\n  return 2;\n}\n"
+    service.project("site", {"index.html": page, "app.js": script})
+    model.responder = guided_script("nothing" + FENCE, files=["app.js"])
+    service.run("site", "Start over should ask first", effort="quick")
+
+    assert steps_offered(model)[0] == "edit wipe in app.js"
+
+
+def test_a_quoted_value_points_at_the_code_that_holds_it(service, model):
+    service.project(
+        "shop", {"prices.py": PRICES + '\n\ndef zone(to):\n    return to == "eu-west"\n'}
+    )
+    model.responder = guided_script("nothing" + FENCE, files=["prices.py"])
+    service.run("shop", 'The price is wrong for "eu-west"', effort="quick")
+
+    assert steps_offered(model)[0] == "edit zone in prices.py"

@@ -23,7 +23,13 @@ def _cut(amount, share):
 """
 FENCE = "\n```"
 REQUEST = "The price from total(100, 10) should be 90"
-CHECK = "    assert total(100, 10) == 90\n```"
+CHECK = ("100, 10)\n", " 90\n")
+
+TESTED = {
+    "orchestrator.toml": 'test = "python -m unittest"\n',
+    "test_prices.py": "import unittest\nfrom shop.prices import total\n"
+    "class Totals(unittest.TestCase):\n    def test_it(self): assert total(100, 0) in (0, 100)\n",
+}
 
 
 def total_with(sign):
@@ -47,41 +53,56 @@ def first_steps(model):
 
 
 def test_it_chooses_among_tries_and_earns_the_proof(service, model, root):
-    quoted, right = "return price + _cut(price, percent)\n", "return price - _cut(price, percent)"
-    pieces = (total_with("*"), quoted, right + FENCE)
+    pieces = total_with("*"), total_with("-")
     model.responder = guided_script(*pieces, step="edit total", check=CHECK)
     frames = service.run("shop", REQUEST)
 
     [check] = actions(frames, "reproduce")
-    assert (
-        check["arguments"]["code"] == "from shop.prices import total\nassert total(100, 10) == 90"
+    assert check["arguments"]["code"] == (
+        "from shop.prices import total\nresult = total(100, 10)\nassert result == 90"
     )
+    assert "Today `total(100, 10)` returns 110.0" in text_sent(*model.requests)
     assert [each["ok"] for each in actions(frames, "try")] == [False, True]
-    assert "got 110.0" in text_sent(model.requests[-1])
+    assert "got 110.0" in text_sent(*model.requests)
     assert (status_of(frames), details_of(frames)["proof"]) == ("applied", "shown")
     assert tree_of(root).keys() == {"src/shop/prices.py", "src/shop/__init__.py"}
     assert (root / "src/shop/prices.py").read_text() == PRICES.replace("+ _cut", "- _cut")
     assert first_steps(model) == ["total", "_cut", "price_label"]
 
 
-def test_one_that_still_fails_refuses_nothing_and_says_so(service, model):
+def test_one_that_still_fails_leaves_an_untested_change_to_the_user(service, model, root):
     model.responder = guided_script(total_with("*"), step="edit total", check=CHECK)
     frames = service.run("shop", REQUEST, maxAttempts=1)
 
-    assert (status_of(frames), codes_of(frames)) == ("applied", ["not_shown"])
-    assert details_of(frames)["proof"] == "unchecked"
+    assert (status_of(frames), codes_of(frames)) == ("proposed", ["not_shown"])
     assert "got 1000.0" in details_of(frames)["findings"][0]["message"]
+    assert (root / "src/shop/prices.py").read_text() == PRICES
+    service.client.post(f"/api/runs/{run_of(frames)}/apply").raise_for_status()
+    assert "price * _cut" in (root / "src/shop/prices.py").read_text()
+
+
+@pytest.mark.parametrize(("body", "status"), [("* _cut", "applied"), ("+ 0 + _cut", "proposed")])
+def test_with_tests_to_guard_it_a_change_that_has_an_effect_is_written(
+    service, model, body, status
+):
+    service.project("shop", TESTED)
+    reply = total_with("*").replace("* _cut", body)
+    model.responder = guided_script(reply, step="edit total", check=CHECK)
+    frames = service.run("shop", REQUEST, maxAttempts=1)
+
+    assert (status_of(frames), codes_of(frames)) == (status, ["not_shown"])
 
 
 @pytest.mark.parametrize(
     "check",
     [
-        "    assert total(100, 0) == 100\n```",
-        "    assert total(100) == 90\n```",
-        "    assert totl(100, 10) == 90\n```",
-        "    import os\n    os._exit(1)\n```",
+        ("100, 0)\n", " 100\n"),
+        ("100, 10)\n", " 77\n"),
+        ("100)\n",),
+        ("totl, 10)\n",),
+        ("__import__('os')._exit(1))\n",),
     ],
-    ids=["passes already", "wrong call", "unknown name", "never ends well"],
+    ids=["passes already", "made-up value", "wrong call", "unknown name", "never ends well"],
 )
 def test_one_that_shows_nothing_is_dropped(service, model, check):
     model.responder = guided_script(total_with("-"), step="edit total", check=check)
@@ -91,13 +112,57 @@ def test_one_that_shows_nothing_is_dropped(service, model, check):
     assert (status_of(frames), details_of(frames)["proof"]) == ("applied", "unchecked")
 
 
-def test_a_new_name_is_imported_from_where_the_draft_puts_it(service, model):
-    check = "    half = halved(Decimal(3))\n    assert half == Decimal('1.5')\n\ntest_request()"
+@pytest.mark.parametrize(
+    ("example", "proof"), [(", so that 3 gives 1.5", "shown"), (" to halve 1.5", "unchecked")]
+)
+def test_only_the_requests_own_example_earns_the_proof(service, model, example, proof):
     body = "(price):\n    return price / 2" + FENCE
-    model.responder = guided_script(body, check=check)
+    model.responder = guided_script(body, check=("Decimal(3))\n", " Decimal('1.5')\n"))
+    frames = service.run("shop", f"Add halved(price) to prices.py{example}")
+
+    assert (status_of(frames), details_of(frames)["proof"]) == ("applied", proof)
+    assert "from shop.prices import halved" in details_of(frames)["reproduction"]
+
+
+def test_a_new_function_must_at_least_run(service, model, root):
+    pieces = "(price):\n    return price.half", "def halved(price):\n    return price / 2"
+    model.responder = guided_script(*(each + FENCE for each in pieces), check=("3)\n", " 77\n"))
     frames = service.run("shop", "Add halved(price) to prices.py")
 
-    assert details_of(frames)["proof"] == "shown"
+    assert [each["ok"] for each in actions(frames, "try")] == [False, True]
+    assert "return price / 2" in (root / "src/shop/prices.py").read_text()
+    assert details_of(frames)["proof"] == "unchecked"
+
+
+def test_a_try_that_refuses_valid_calls_too_is_not_taken(service, model, root):
+    def refusing(condition):
+        guard = f"    if {condition}:\n        raise ValueError(price)\n    return"
+        return total_with("+").replace("    return", guard)
+
+    model.responder = guided_script(
+        refusing("price < 1000"),
+        "if price < 1000:\n",
+        refusing("price < 0").partition("\n")[2].partition("    return")[0] + FENCE,
+        step="edit total",
+        check=("-5, 10)\n", "5, 10)\n", "0, 0)\n"),
+        should="throw an error",
+    )
+    service.project(
+        "shop",
+        TESTED
+        | {
+            "test_prices.py": TESTED["test_prices.py"].replace(
+                "total(100, 0)", "total(1000, 0) / 10"
+            )
+        },
+    )
+    frames = service.run("shop", "total(-5, 10) should raise ValueError")
+
+    assert actions(frames, "reproduce")[0]["arguments"]["code"].endswith(
+        "assertRaises(ValueError):\n    total(-5, 10)\ntotal(5, 10)\ntotal(0, 0)"
+    )
+    assert actions(frames, "try")[0]["ok"] is False
+    assert "price < 1000" not in (root / "src/shop/prices.py").read_text()
 
 
 def test_quick_effort_writes_none(service, model):
@@ -150,14 +215,14 @@ def test_it_outlasts_a_review_and_is_kept_when_asked(
 
     kept = details_of(service.run("shop", "Keep the check"))
     assert (kept["filesWritten"], "including 1 new" in kept["evidence"]) == ([path], True)
-    assert (root / path).read_text().endswith(f"{opening}    assert total(100, 10) == 90\n")
+    assert f"{opening}    result = total(100, 10)\n" in (root / path).read_text()
     assert status_of(service.run("shop", "keep the check")) == "answered"
 
 
 def test_a_try_that_gets_further_is_built_on(service, model, root):
     takes_it = "def total(price, percent, off=False):\n    return price + _cut(price, percent)"
     uses_it = takes_it.replace("price + ", "price + (-1 if off else 1) * ")
-    check = "    assert total(100, 10, is_off=True) == 90\n```"
+    check = ("100, 10, is_off=True)\n", " 90\n")
     pieces = (each.replace("off", "is_off") + FENCE for each in (takes_it, uses_it))
     model.responder = guided_script(*pieces, step="edit total", role="add an option", check=check)
     frames = service.run("shop", "total(100, 10, is_off=True) should be 90")
@@ -175,16 +240,15 @@ def half_with(operation, head="function"):
 @pytest.mark.parametrize("review", [False, True])
 def test_a_node_module_is_checked_in_javascript(service, model, root, review):
     service.project("shop", {"half.js": f"exports.half = half;\n\n{half_with('* 2')}\n"})
-    check = "  const got = lib.half(8); // Even\n  assert.equal(\n    got, 4);\n"
-    check += "  try { slip(); } catch { assert.fail(); }\n});\nmore("
-    pieces = half_with("- 2") + FENCE, "return n * 2;\n", "return n / 2;" + FENCE
+    check = ("\n  8); // Even\nmore(", " 4;\n")
+    pieces = half_with("- 2") + FENCE, half_with("/ 2") + FENCE
     model.responder = guided_script(*pieces, step="edit half", check=check, files=["half.js"])
     frames = service.run("shop", "half(8) should be 4", review=review)
     if review:
         service.client.post(f"/api/runs/{run_of(frames)}/apply").raise_for_status()
 
     assert [each["ok"] for each in actions(frames, "try")] == [False, True]
-    assert "got 16" in text_sent(model.requests[-1])
+    assert "got 6" in text_sent(model.requests[-1])
     result = service.get(f"/api/runs/{run_of(frames)}")["result"]
     assert (result["proof"], "keep" in result["evidence"]) == ("shown", False)
     assert status_of(service.run("shop", "keep the check")) == "answered"
@@ -196,4 +260,4 @@ def test_a_script_that_only_a_page_can_use_gets_none(service, model, rest):
     model.responder = guided_script(half_with("/ 2") + FENCE, step="edit half", files=["half.js"])
     frames = service.run("shop", "half(8) should be 4")
 
-    assert (status_of(frames), "node:assert" in text_sent(*model.requests)) == ("applied", False)
+    assert (status_of(frames), "require(" in text_sent(*model.requests)) == ("applied", False)

@@ -6,9 +6,10 @@ Calls that ask for a choice are answered from the keywords. The others get the r
 and the last one again once they run out. A reply is a str, or a `Reply` to pause or break it.
 """
 
+import itertools
 import json
 
-CHECK_OPENINGS = ("def test_request():", 'test("request"')
+ASKS_FOR_CHECK = "end by setting `result`"
 
 
 def file_block(path, text):
@@ -42,13 +43,13 @@ def run_script(*replies, files=(), steps=("Make the change",), task="change", **
     return respond
 
 
-def guided_script(*pieces, step="", role="add a function", check="```", **choices):
+def guided_script(*pieces, step="", role="add a function", check=("```",), **choices):
     """A small model: it takes the first step that starts with `step`, then writes `pieces` in turn.
 
     Its sentence before an edit is always the same, and is not among the pieces. Nor is
-    `check`, the body of the test that it writes for the request.
+    `check`: the rest of the request's example, then its value or else the valid calls.
     """
-    waiting, others = list(pieces), run_script("", **choices)
+    waiting, others, checking = list(pieces), run_script("", **choices), itertools.cycle(check)
 
     def respond(request):
         schema = schema_of(request)
@@ -64,8 +65,8 @@ def guided_script(*pieces, step="", role="add a function", check="```", **choice
             )
         if schema:
             return others(request)
-        if any(opening in request["messages"][-1]["content"] for opening in CHECK_OPENINGS):
-            return check
+        if ASKS_FOR_CHECK in text_sent(request):
+            return next(checking)
         if request["messages"][-1]["content"].endswith(("we need to", "fails because")):
             return " change it. "
         return waiting.pop(0) if len(waiting) > 1 else waiting[0]

@@ -36,6 +36,7 @@ _KINDS: dict[str, Kind] = {
     "delete": "delete",
     "run": "execute",
     "reproduce": "execute",
+    "mutate": "execute",
 }
 
 

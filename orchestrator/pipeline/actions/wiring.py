@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 from orchestrator.changes.markers import indent_of
 from orchestrator.core.findings import Finding
@@ -33,6 +34,19 @@ def wire(work: Work, findings: Sequence[Finding]) -> list[str]:
         added = _load(work, other, path) if code == "unloaded_file" else _import(work, path, other)
         said += [f"Added to {user}: {added.strip()}"] if added else []
     return said
+
+
+def export(work: Work, path: str, name: str) -> str:
+    """Have a package pass on a name of its module, if the request writes it as the package's.
+
+    Returns the file that was changed.
+    """
+    folder = PurePosixPath(path).parent
+    front = str(folder / "__init__.py")
+    is_wanted = f"{folder.name}.{name}" in work.message and work.draft.tree.is_file(front)
+    if not is_wanted or re.search(rf"\b{re.escape(name)}\b", work.draft.text(front)):
+        return ""
+    return _add_import(work, front, f"from {address_of(path, front)} import {name}") and front
 
 
 def _load(work: Work, path: str, target: str) -> str:

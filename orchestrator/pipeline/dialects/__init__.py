@@ -14,17 +14,31 @@ PYTHON, NODE = Python(), Node()
 class Dialect(Protocol):
     command: str
     """What runs the statements."""
+    fence: str
+    probe: str
+    """An assertion that always fails, and so tells what `result` is."""
 
     def covers(self, path: str) -> bool:
         """Whether a check can call the file's code."""
 
     def opening(self, path: str) -> str:
-        """How the model's reply begins: up to the body of a test of that file."""
+        """How the model's reply begins: up to where it uses that file."""
 
-    def end_of_test(self, body: str) -> int | None: ...
+    def call_of(self, function: str) -> str:
+        """Up to the opening bracket."""
 
-    def statements_in(self, body: str) -> list[str]:
-        """As far as they can be read. The lines are indented, as in a test."""
+    def assignment(self, value: str, name: str = "result") -> str: ...
+
+    def expecting(self, value: str) -> str: ...
+
+    def raising(self, call: str, error: str) -> str:
+        """An assertion that the call raises: the error of that name, if one is given."""
+
+    def statements_in(self, code: str) -> list[str]:
+        """As far as they can be read."""
+
+    def example_in(self, code: str) -> list[str]:
+        """The statements before `result` is set, and then its expression. Empty if it is not."""
 
     def imports(
         self, statements: Sequence[str], near: Sequence[str], draft: Draft, index: ProjectIndex

@@ -11,28 +11,45 @@ from orchestrator.index.roles import Role, role_of
 from orchestrator.pipeline.draft import Draft
 from orchestrator.runtime import examples
 
-_UNINDENTED = re.compile(r"^(?:```|\}\))", re.M)
+_RESULT = re.compile(r"(?:const|let|var) result =\s*(.+?);?", re.S)
 
 
 class Node:
     command = examples.NODE_COMMAND
+    fence = "```js\n"
+    probe = "assert.strictEqual(result, Symbol());"
     prelude = 'const assert = require("node:assert");'
 
     def covers(self, path: str) -> bool:
         return path.endswith((".js", ".mjs", ".cjs")) and role_of(path) is not Role.TEST
 
     def opening(self, path: str) -> str:
-        return f'```js\n{self.prelude}\n{_load(path)}\n\ntest("request", () => {{\n'
+        return f"{self.fence}{_load(path)}\n\n"
 
-    def end_of_test(self, body: str) -> int | None:
-        return match.start() if (match := _UNINDENTED.search(body)) else None
+    def call_of(self, function: str) -> str:
+        return f"lib.{function.rpartition('.')[2]}("
 
-    def statements_in(self, body: str) -> list[str]:
-        """A `try` would turn the model's own slips into failed assertions."""
-        syntax = parse("check.js", body.encode())
+    def assignment(self, value: str, name: str = "result") -> str:
+        return f"const {name} = {value}"
+
+    def expecting(self, value: str) -> str:
+        return f"assert.deepEqual(result, {value});"
+
+    def raising(self, call: str, error: str) -> str:
+        wanted = f", {{ name: {json.dumps(error)} }}" if error else ""
+        return f"assert.throws(() => {call}{wanted});"
+
+    def statements_in(self, code: str) -> list[str]:
+        syntax = parse("check.js", code.encode())
         nodes = syntax.root_node.named_children if syntax else []
-        whole = takewhile(lambda node: not node.has_error and node.type != "try_statement", nodes)
+        whole = takewhile(lambda node: not node.has_error, nodes)
         return [node.text.decode() for node in whole if node.text and node.type != "comment"]
+
+    def example_in(self, code: str) -> list[str]:
+        for at, statement in enumerate(statements := self.statements_in(code)):
+            if result := _RESULT.fullmatch(statement):
+                return [*statements[:at], result[1]]
+        return []
 
     def imports(
         self, statements: Sequence[str], near: Sequence[str], draft: Draft, index: ProjectIndex

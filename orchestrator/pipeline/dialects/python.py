@@ -2,7 +2,6 @@
 
 import ast
 import builtins
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -12,29 +11,39 @@ from orchestrator.index.roles import Role, role_of
 from orchestrator.pipeline.draft import Draft
 from orchestrator.runtime import examples
 
-_UNINDENTED = re.compile(r"^(?:```|def |if __name__|test_\w+\()", re.M)
-
 
 class Python:
     command = examples.PYTHON_COMMAND
+    fence = "```python\n"
+    probe = "assert result is ..."
 
     def covers(self, path: str) -> bool:
         return path.endswith(".py") and role_of(path) is not Role.TEST
 
     def opening(self, path: str) -> str:
         package = address_of(path, path).partition(".")[0]
-        return f"```python\nimport {package}\n\ndef test_request():\n"
+        return f"{self.fence}import {package}\n\n"
 
-    def end_of_test(self, body: str) -> int | None:
-        return match.start() if (match := _UNINDENTED.search(body)) else None
+    def call_of(self, function: str) -> str:
+        return f"{function}("
 
-    def statements_in(self, body: str) -> list[str]:
-        lines = body.rstrip().split("\n")
-        for end in range(len(lines), 0, -1):
-            with suppress(SyntaxError, ValueError, RecursionError):
-                test = ast.parse("\n".join(["def test():", *lines[:end]])).body[0]
-                assert isinstance(test, ast.FunctionDef)
-                return [ast.unparse(statement) for statement in test.body]
+    def assignment(self, value: str, name: str = "result") -> str:
+        return f"{name} = {value}"
+
+    def expecting(self, value: str) -> str:
+        return f"assert result == {value}"
+
+    def raising(self, call: str, error: str) -> str:
+        return f"with unittest.TestCase().assertRaises({error or 'Exception'}):\n    {call}"
+
+    def statements_in(self, code: str) -> list[str]:
+        return [ast.unparse(statement) for statement in _statements(code)]
+
+    def example_in(self, code: str) -> list[str]:
+        for at, statement in enumerate(statements := _statements(code)):
+            match statement:
+                case ast.Assign([ast.Name("result")], value):
+                    return [ast.unparse(each) for each in (*statements[:at], value)]
         return []
 
     def imports(
@@ -66,6 +75,14 @@ class Python:
         for path in users:
             yield from _borrowed(name, draft.text(path))
         yield f"import {name}"
+
+
+def _statements(code: str) -> list[ast.stmt]:
+    lines = code.rstrip().split("\n")
+    for end in range(len(lines), 0, -1):
+        with suppress(SyntaxError, ValueError, RecursionError):
+            return ast.parse("\n".join(lines[:end])).body
+    return []
 
 
 def _borrowed(name: str, source: str) -> Iterator[str]:

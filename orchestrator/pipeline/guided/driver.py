@@ -8,17 +8,19 @@ from dataclasses import replace
 from orchestrator.changes.changeset import FileChange
 from orchestrator.core.events import FileClosed, Generate
 from orchestrator.core.findings import Finding
+from orchestrator.index.roles import role_of
 from orchestrator.pipeline import prompts
 from orchestrator.pipeline.actions.observation import Observation
 from orchestrator.pipeline.actions.table import report
-from orchestrator.pipeline.actions.wiring import wire
-from orchestrator.pipeline.choice import choose_files
+from orchestrator.pipeline.actions.wiring import export, wire
+from orchestrator.pipeline.choice import SOURCE_ROLES, choose_files
 from orchestrator.pipeline.effort import effort_of
 from orchestrator.pipeline.guided.completion import UnusableError
 from orchestrator.pipeline.guided.edits import Editor
-from orchestrator.pipeline.guided.evidence import Evidence, gather, likeliest_parts
-from orchestrator.pipeline.guided.follow_ups import changed_part, follow_up
+from orchestrator.pipeline.guided.evidence import LONGEST_FAILURE, Evidence, gather, likeliest_parts
+from orchestrator.pipeline.guided.follow_ups import follow_up, repair_of, rework
 from orchestrator.pipeline.guided.judging import Judge, Try
+from orchestrator.pipeline.guided.mutations import mend_by_mutation
 from orchestrator.pipeline.guided.parts import Part
 from orchestrator.pipeline.guided.planning import Step, ask_for_path, choose_steps
 from orchestrator.pipeline.guided.reproducing import reproduce
@@ -27,7 +29,7 @@ from orchestrator.pipeline.work import Work
 
 MOST_FOLLOW_UPS = 4
 PLACES_TRIED = 3
-TRIES_ON_TOP = 4
+TRIES_ON_TOP = 3
 MOST_REPEATS = 3
 
 
@@ -48,6 +50,8 @@ class Guided:
         """How often each place has been tried."""
         self._lines: Counter[tuple[Part, int]] = Counter()
         self._built_on: list[Try] = []
+        self._repairs: set[int] = set()
+        """The numbers of the tries that mended the one before."""
 
     async def plan(self) -> Sequence[str]:
         work = self._work
@@ -57,7 +61,7 @@ class Guided:
             self._steps = [Step("create", await self._first_file())]
         else:
             choice = await choose_files(work, evidence.failure)
-            query = f"{work.translation}\n{evidence.query}".lstrip()
+            query = f"{work.search_words}\n{evidence.query}".lstrip()
             self._evidence = evidence = replace(evidence, query=query)
             self._parts = await asyncio.to_thread(likeliest_parts, work, evidence, choice)
             if found := await reproduce(work, evidence, self._parts):
@@ -72,13 +76,13 @@ class Guided:
 
     async def act(self, attempt: int, faults: Sequence[Finding]) -> list[Finding]:
         work, effort = self._work, effort_of(self._work.job)
-        is_judged = self._evidence.failures or work.reproduction
         try:
-            for _ in range(effort.judged_tries if is_judged else effort.tries):
+            for count in range(1, effort.judged_tries + 1):
                 self._tries.append(last := await self._try(attempt))
                 said = last.reason or last.doubt or "It passes the checks."
                 report(work, "try", {"number": len(self._tries)}, Observation(said, last.is_right))
-                if last.is_right or self._has_run_dry():
+                is_enough = count >= effort.tries and not self._is_judged()
+                if last.is_right or is_enough or self._has_run_dry():
                     break
         finally:
             # Also when the budget runs out in the middle of a try.
@@ -87,7 +91,14 @@ class Guided:
         assert best is not None
         is_last = attempt >= effort.attempts or self._has_run_dry()
         doubt = Finding("", None, "not_shown", best.doubt, "warning" if is_last else "error")
+        work.needs_review = bool(best.doubt) and not (best.is_progress or work.is_new_project)
         return [*best.faults, *([doubt] if best.doubt else [])]
+
+    def _is_judged(self) -> bool:
+        """Whether running the code tells tries apart. A whole file takes too long to try often."""
+        has_raised = any(each.raised for each in self._tries)
+        is_small = all(step.kind != "create" for step in self._steps)
+        return is_small and bool(self._evidence.failures or self._work.reproduction or has_raised)
 
     def _has_run_dry(self) -> bool:
         last = self._tries[-MOST_REPEATS:]
@@ -115,7 +126,15 @@ class Guided:
     async def _try(self, attempt: int) -> Try:
         work = self._work
         evidence, start = self._evidence, self._base
-        if further := self._try_to_build_on():
+        if evidence.failures and len(self._tries) == 1:
+            work.draft.changes = dict(start)
+            if await mend_by_mutation(work, evidence, self._parts):
+                return await self._judge.judge(self._tries)
+        if repair := self._repair():
+            evidence = replace(evidence, failure=repair[0].message[:LONGEST_FAILURE], frames=())
+            steps, variation = [repair[1]], 0
+            start, self._taken = self._tries[-1].changes, []
+        elif further := self._try_to_build_on():
             evidence = replace(evidence, failure=further[0].failure, frames=())
             steps, variation = [further[1]], self._built_on.count(further[0])
             start, self._taken = further[0].changes, []
@@ -133,6 +152,9 @@ class Guided:
                 await editor.take(step, variation)
             except UnusableError as error:
                 unusable = str(error)
+            is_new = step.kind in ("add", "create") and step.name and not (unusable or step.symbol)
+            if is_new and (front := export(work, step.path, step.name)):
+                work.emit(FileClosed(front))
             work.emit(Generate(attempt, "\n"))
             if step.kind in ("edit", "add") and step.path in work.draft.changes:
                 work.emit(FileClosed(step.path))
@@ -142,7 +164,28 @@ class Guided:
                 taken += more
         if work.draft.changes in (start, self._base):
             return Try({}, [Finding(steps[0].path, None, "no_edit", unusable)], unusable)
-        return await self._judge.judge(self._tries)
+        this = await self._judge.judge(self._tries)
+        self._keep_documents(this)
+        return this
+
+    def _keep_documents(self, this: Try) -> None:
+        """No test judges them, so writing them again would only cost time."""
+        done = [step for step in self._steps[1:] if role_of(step.path) not in SOURCE_ROLES]
+        for step in done:
+            if step.path in this.changes and step.path != this.culprit:
+                self._base[step.path] = this.changes[step.path]
+                self._steps.remove(step)
+                self._taken = []
+
+    def _repair(self) -> tuple[Finding, Step] | None:
+        """A try may be right but for the line that raised. Each gets one chance at that line."""
+        last = self._tries[-1] if self._tries else Try()
+        if not last.raised or last.is_repeat or len(self._tries) in self._repairs:
+            return None
+        self._work.draft.changes = dict(last.changes)
+        if step := repair_of(self._work, last.raised):
+            self._repairs.add(len(self._tries) + 1)
+        return (last.raised, step) if step else None
 
     def _try_to_build_on(self) -> tuple[Try, Step] | None:
         """One that got further with what fails. Small edits add up to what no one of them does."""
@@ -150,8 +193,8 @@ class Guided:
         if not best.failure or best.gain <= 0 or self._built_on.count(best) >= TRIES_ON_TOP:
             return None
         self._work.draft.changes = dict(best.changes)
-        part = changed_part(self._work)
-        return (best, Step("edit", part.path, part)) if part else None
+        step = rework(self._work)
+        return (best, step) if step else None
 
     def _next_steps(self) -> tuple[list[Step], int]:
         """With a failure to judge by, the likeliest places take turns."""
@@ -163,9 +206,10 @@ class Guided:
             self._turns[part] += 1
             return [Step("edit", part.path, part)], self._turns[part] - 1
         last = self._tries[-1] if self._tries else Try()
-        fault = last.changes and (last.reason or last.failure or last.doubt)
+        # Shown a line that raised, a small model writes that line again.
+        fault = last.changes and not last.raised and (last.reason or last.failure or last.doubt)
         note = prompts.render("tried", reason=fault) if fault else ""
-        return [replace(step, note=note) for step in steps], len(self._tries)
+        return [replace(step, note=note) for step in steps], len(self._tries) - len(self._repairs)
 
     def _rewind(self, steps: list[Step]) -> list[Step]:
         """Go back to the step that went wrong, and return those to take from there."""

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Literal
 
 from rapidfuzz import fuzz, process
 
 from orchestrator.changes.markers import indent_of
+from orchestrator.index.excerpts import relevance
 from orchestrator.index.imports.references import JAVASCRIPT, PYTHON
 from orchestrator.models.tokens import estimate_tokens
 from orchestrator.pipeline import prompts
@@ -25,11 +25,10 @@ from orchestrator.pipeline.guided.parts import (
     start_of_statement,
     statement_at,
 )
-from orchestrator.pipeline.guided.planning import Step, role_of_name
+from orchestrator.pipeline.guided.planning import Size, Step, role_of_name
 from orchestrator.pipeline.guided.views import view
 from orchestrator.pipeline.work import Work
 
-Size = Literal["line", "insertion", "block"]
 SHORT_STATEMENT, SHORT_PART, LONGEST_BLOCK = 8, 14, 25
 SENTENCE, LINE, GROWTH = 90, 120, 350
 LEAST_LIKENESS, TRIES_A_LINE = 75, 2
@@ -69,11 +68,12 @@ class Editor:
         reply = self._reply([part], prompts.render("edit", note=step.note), variation)
         thought, span = await self._thought(reply, variation), range(len(part.lines))
         if len(span) > 1 and (size != "block" or len(span) > LONGEST_BLOCK):
-            at = None if variation else self._line_that_raised(part)
+            at = None if variation else self._line_that_raised(step, part)
             if at is None:
                 reply.text, opening = thought, f"{_wording(size)[0]} this line:\n{fence}"
                 quoted = await reply.add(opening, LINE, lambda t: start_of(_END_OF_LINE.search(t)))
                 at = _line_meant(part, quoted)
+                at = at if at in self._suspect_lines(part) else None
             if at is None or self.lines_tried[part, at] >= TRIES_A_LINE:
                 at, thought = await self._another_line(step, part, size), ""
             self.lines_tried[part, at] += 1
@@ -91,7 +91,12 @@ class Editor:
 
     async def _another_line(self, step: Step, part: Part, size: Size) -> int:
         """Left to quote one, a model comes back to the same line, or to one from the request."""
-        lines = {line.strip(): at for at, line in enumerate(part.lines) if _WORD.search(line)}
+        lines = {part.lines[at].strip(): at for at in self._suspect_lines(part)}
+        lines = {line: at for line, at in lines.items() if _WORD.search(line)}
+        if self.work.reproduction:  # The request then says what it is about.
+            scores = relevance(list(lines), [""] * len(lines), self.evidence.query)
+            near = zip(lines.items(), scores, strict=True)
+            lines = {line: at for (line, at), score in near if score >= max(scores) / 2}
         fewest = min((self.lines_tried[part, at] for at in lines.values()), default=0)
         fresh = [line for line, at in lines.items() if self.lines_tried[part, at] == fewest]
         task = prompts.render("line", note=step.note, is_insertion=size == "insertion")
@@ -127,7 +132,15 @@ class Editor:
         with suppress(UnusableError):  # The name may be all that changed.
             fit(draft, part, span, code)
 
-    def _line_that_raised(self, part: Part) -> int | None:
+    def _suspect_lines(self, part: Part) -> list[int]:
+        """Those that ran when it failed. If that is not known, any of them."""
+        every = [at for at, line in enumerate(part.lines) if line.strip()]
+        suspects = {} if part.path in self.work.draft.changes else self.evidence.suspects
+        return [at for at in every if (part.path, part.rows[at] + 1) in suspects] or every
+
+    def _line_that_raised(self, step: Step, part: Part) -> int | None:
+        if step.line and step.line - 1 in part.rows:
+            return part.rows.index(step.line - 1)
         for path, line in self.evidence.frames[:1]:
             if path == part.path and path not in self.work.draft.changes and line - 1 in part.rows:
                 return part.rows.index(line - 1)
@@ -136,6 +149,8 @@ class Editor:
     def _size(self, step: Step, part: Part, variation: int) -> Size:
         """A rewrite drifts into lines that were right, so only a short part begins with one."""
         sizes: tuple[Size, ...] = ("line", "insertion", "block")
+        if step.size and not variation:
+            return step.size
         if self.evidence.failures:
             sizes = ("line", "line", "line", "block")
         elif step.kind == "add":
@@ -169,9 +184,16 @@ class Editor:
 
     async def _create(self, step: Step, variation: int) -> None:
         examples = examples_for(self.work, step.path) or _within(self.parts, EXAMPLE_TOKENS)
-        content = await write_file(
-            self.work, step, lambda task: self._reply(examples, task, variation)
-        )
+        start = _opening(step, "", is_member=False) if step.path.endswith(PYTHON) else ""
+        if start and not self.work.draft.text(step.path):
+            # Left the whole file, a small model defines anew all that it could import.
+            reply = self._reply(examples, prompts.render("add", step=step), variation)
+            opening, end_of = prompts.opening(step.path) + start, _end_of_definition("", start)
+            content = f"{start}{(await reply.add(opening, 2 * GROWTH, end_of)).rstrip()}\n"
+        else:
+            content = await write_file(
+                self.work, step, lambda task: self._reply(examples, task, variation)
+            )
         await self._perform("write", path=step.path, content=content)
 
     def _reply(self, parts: Sequence[Part], task: str, variation: int) -> Completion:

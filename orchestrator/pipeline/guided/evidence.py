@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -13,7 +13,8 @@ from orchestrator.index.grammars import suffix_of
 from orchestrator.index.imports.references import JAVASCRIPT, PYTHON
 from orchestrator.index.roles import Role, role_of
 from orchestrator.index.symbols import ROUTINE_KINDS, Symbol
-from orchestrator.pipeline.choice import FILE_LIMIT, shortlist
+from orchestrator.index.words import count_terms
+from orchestrator.pipeline.choice import FILE_LIMIT, SOURCE_ROLES, shortlist
 from orchestrator.pipeline.context import Choice
 from orchestrator.pipeline.guided.parts import Part, parts_of
 from orchestrator.pipeline.history import carried_over, earlier_exchanges
@@ -24,15 +25,17 @@ MOST_PARTS, MOST_OF_A_FILE = 5, 3
 LONGEST_FAILURE = 500
 # What evidence is worth, against the best match of words.
 FRAME, SUSPECT, NAMED, MEMBER, ROUTINE = 1.5, 2.0, 0.7, 0.5, 0.1
-CHOSEN, RANKED = 0.3, 0.4
+CHOSEN, RANKED, LITERAL, SPOKEN_OF = 0.3, 0.4, 1.2, 0.9
 ASIDE, NOT_RUN = 0.5, 0.3
 CONTENDING = 0.4
 """The share of the best score below which a part is not worth its reading."""
 
 _TRACE_LINE = re.compile(r'^[ \t]*(?:File "|at |Traceback ).*', re.M)
 _IDENTIFIER = re.compile(r"(?<![\w$])(?!\d)[\w$]+")
+_LITERAL = re.compile(r"""(?<!\w)["']([^"'\n]{3,40})["'](?!\w)|([^\w\s\0-\u22ff])""")
+"""A quoted value, or a sign such as an icon or a piece of a frame."""
 _CODE_NAME = re.compile(
-    r"(?<![\w$])(?:\w+(?=\()|\w*(?:_|[a-z][A-Z])\w*|(?<=`)\w+(?=`))|(?<=\w\.)\w{4,}"
+    r"(?<![\w$])(?:\w+(?=\(|=[^=])|\w*(?:_|[a-z][A-Z])\w*|(?<=`)\w+(?=`))|(?<=\w\.)\w{4,}"
 )
 
 
@@ -96,10 +99,11 @@ def likeliest_parts(work: Work, evidence: Evidence, choice: Choice) -> list[Part
     names = [part.symbol.full_name if part.symbol else "" for part in parts]
     words = relevance([f"{part.remarks}\n{part.text}" for part in parts], names, evidence.query)
     best, scores = max(words, default=0) or 1, {}
-    for part, match in zip(parts, words, strict=True):
+    literals, asked = _literal_shares(parts, work.message), count_terms(evidence.query).keys()
+    for part, match, share in zip(parts, words, literals, strict=True):
         place = ranked.index(part.path) + 1 if part.path in ranked else len(ranked) + 1
-        score = _score(part, match / best, evidence) + RANKED / place
-        score += CHOSEN * (part.path in choice.files)
+        score = _score(part, match / best, evidence, asked) + RANKED / place
+        score += CHOSEN * (part.path in choice.files) + LITERAL * share
         scores[part] = score * _weight(part, evidence, choice)
     parts.sort(key=lambda part: -scores[part])
     firsts = [next((p for p in parts if p.path == path), None) for path in choice.files]
@@ -110,6 +114,19 @@ def likeliest_parts(work: Work, evidence: Evidence, choice: Choice) -> list[Part
     return sorted(list(kept)[: max(MOST_PARTS, len(firsts))], key=lambda part: -scores[part])
 
 
+def _literal_shares(parts: Sequence[Part], request: str) -> list[float]:
+    """Each part's share of the request's literals, against the best. Rare ones count more."""
+    found = _LITERAL.findall(bounded(request))
+    forms = {(f'"{text}"', f"'{text}'") if text else (sign,) for text, sign in found}
+    texts, shares = [part.text for part in parts], [0.0] * len(parts)
+    for each in sorted(forms):
+        holders = [at for at, text in enumerate(texts) if any(form in text for form in each)]
+        for at in holders:
+            shares[at] += 1 / len(holders) ** 0.5
+    most = max([1.0, *shares])
+    return [share / most for share in shares]
+
+
 def _spread(parts: Sequence[Part]) -> list[Part]:
     """A file that only shares the request's words must leave room for the others."""
     counts: defaultdict[str, Iterator[int]] = defaultdict(count)
@@ -117,7 +134,7 @@ def _spread(parts: Sequence[Part]) -> list[Part]:
     return sorted(parts, key=lambda part: ahead[part] >= MOST_OF_A_FILE)
 
 
-def _score(part: Part, words: float, evidence: Evidence) -> float:
+def _score(part: Part, words: float, evidence: Evidence, asked: Set[str]) -> float:
     symbol, score = part.symbol, words + SUSPECT * _suspicion(part, evidence) ** 2
     for depth, (path, line) in enumerate(dict.fromkeys(evidence.frames), 1):
         score += FRAME / depth**2 * (path == part.path and part.holds(line))
@@ -125,6 +142,11 @@ def _score(part: Part, words: float, evidence: Evidence) -> float:
         score += NAMED * (symbol in evidence.named) * (1 if part.is_whole else words / 2)
         score += MEMBER * any(symbol.parent == s.full_name and s.is_type for s in evidence.named)
         score += ROUTINE * (symbol.kind in ROUTINE_KINDS)
+        is_pointed_at = evidence.named or evidence.failures or evidence.frames
+        if symbol.kind in ROUTINE_KINDS and not is_pointed_at:
+            # People speak of a thing by the words of its name.
+            own = count_terms(symbol.name).keys()
+            score += SPOKEN_OF * (bool(own) and own <= asked)
     return score
 
 
@@ -133,8 +155,7 @@ def _suspicion(part: Part, evidence: Evidence) -> float:
 
 
 def _is_source(path: str) -> bool:
-    role = role_of(path)
-    return role in (Role.CODE, Role.MARKUP, Role.STYLE) and bool(suffix_of(path))
+    return role_of(path) in SOURCE_ROLES and bool(suffix_of(path))
 
 
 def _weight(part: Part, evidence: Evidence, choice: Choice) -> float:

@@ -7,11 +7,15 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from orchestrator.core.findings import Finding
-from orchestrator.index.imports.references import HTML, references
+from orchestrator.index.grammars import parse
+from orchestrator.index.imports.references import HTML, JAVASCRIPT, PYTHON, references
 from orchestrator.index.indexed_file import index_file
+from orchestrator.index.roles import role_of
 from orchestrator.index.symbols import ROUTINE_KINDS
 from orchestrator.index.words import count_terms
 from orchestrator.pipeline.actions.wiring import name_in
+from orchestrator.pipeline.choice import SOURCE_ROLES
+from orchestrator.pipeline.draft import Draft
 from orchestrator.pipeline.guided.parts import Part, parts_of
 from orchestrator.pipeline.guided.planning import Step
 from orchestrator.pipeline.snapshot import text_of
@@ -42,13 +46,44 @@ def follow_up(work: Work, finding: Finding) -> Step | None:
     return None
 
 
-def changed_part(work: Work) -> Part | None:
-    """The one that the draft has most new lines in."""
-    counts: dict[Part, int] = {}
-    for path in work.draft.changes:
+def repair_of(work: Work, error: Finding) -> Step | None:
+    """An edit of the line that raised, if the draft has brought that line."""
+    line = "".join(work.draft.lines(error.path)[error.line - 1 : error.line]) if error.line else ""
+    is_new = line and line not in text_of(work.draft.original, error.path).split("\n")
+    part = _part_at(work, error.path, error.line) if is_new else None
+    return Step("edit", error.path, part, line=error.line, size="line") if part else None
+
+
+def rework(work: Work) -> Step | None:
+    """An edit of the code that the draft has most new lines in, starting from those."""
+    fresh: dict[Part, list[int]] = {}
+    for path in (path for path in work.draft.changes if role_of(path) in SOURCE_ROLES):
         old = set(text_of(work.draft.original, path).split("\n"))
-        counts |= {part: len(set(part.lines) - old) for part in parts_of(work.draft, path)}
-    return max(filter(counts.get, counts), key=counts.__getitem__, default=None)
+        for part in parts_of(work.draft, path):
+            fresh[part] = [
+                r for r, line in zip(part.rows, part.lines, strict=True) if line not in old
+            ]
+    most = max(filter(fresh.get, fresh), key=lambda part: len(fresh[part]), default=None)
+    return Step("edit", most.path, most, line=fresh[most][0] + 1, size="block") if most else None
+
+
+def only_comments(draft: Draft) -> bool:
+    """Whether every changed file has the same tokens as before, apart from its comments."""
+
+    def tokens(path: str, content: bytes | None) -> object:
+        syntax = parse(path, content) if content else None
+        pending, found = [syntax.root_node] if syntax else [], []
+        while pending:
+            if (node := pending.pop()).type != "comment":
+                pending += node.children
+                found.append(node.text if "string" in node.type or not node.children else node.type)
+        return found or content
+
+    scripts = PYTHON + JAVASCRIPT
+    return all(
+        path.endswith(scripts) and tokens(path, change.before) == tokens(path, change.after)
+        for path, change in draft.changes.items()
+    )
 
 
 def with_its_line(work: Work, finding: Finding) -> str:

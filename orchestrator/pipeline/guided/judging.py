@@ -10,7 +10,7 @@ from orchestrator.core.findings import Finding, errors_in
 from orchestrator.index.clues import bounded
 from orchestrator.pipeline import prompts
 from orchestrator.pipeline.guided.evidence import LONGEST_FAILURE, Evidence
-from orchestrator.pipeline.guided.follow_ups import losses, with_its_line
+from orchestrator.pipeline.guided.follow_ups import losses, only_comments, with_its_line
 from orchestrator.pipeline.work import Work
 from orchestrator.workspace.masks import hide
 
@@ -36,10 +36,19 @@ class Try:
     failure: str = ""
     """How they still fail."""
     is_repeat: bool = False
+    is_tested: bool = False
+    """Whether the project's own checks ran on it."""
+    raised: Finding | None = None
+    """Its first error, if a test or a page came upon that by running it."""
 
     @property
     def merit(self) -> tuple[bool, bool, bool, int]:
         return not self.reason, not self.doubt, bool(self.changes), self.gain
+
+    @property
+    def is_progress(self) -> bool:
+        """Whether it is worth writing, though it may not do all that was asked."""
+        return self.gain > 0 and self.is_tested
 
     @property
     def is_right(self) -> bool:
@@ -51,7 +60,8 @@ class Judge:
         """Blocks, and takes the draft as it stands for the starting point."""
         self._work = work
         self._evidence = evidence
-        self._start = work.reproduction.progress() if work.reproduction else 0
+        check = work.reproduction
+        self._start = (check.progress(), check.failure()) if check else (0, "")
         self._is_wanted: dict[str, bool] = {}
 
     async def judge(self, earlier: Sequence[Try]) -> Try:
@@ -65,7 +75,10 @@ class Judge:
         verdict = await work.check()
         lost = list(losses(work, verdict.findings))
         if errors := [*errors_in(verdict.findings), *lost]:
-            return Try(changes, lost, with_its_line(work, errors[0]), culprit=errors[0].path)
+            first = errors[0]
+            raised = first if first.code in ("test_failed", "page_error") else None
+            return Try(changes, lost, with_its_line(work, first), culprit=first.path, raised=raised)
+        this = replace(this, is_tested=verdict.proof != "unchecked")
         if work.reproduction:
             return this
         if not self._evidence.failures:
@@ -75,14 +88,16 @@ class Judge:
         for name, message in verdict.still_failing.items():
             doubt = f"The problem may be fixed only in part: {name} still fails."
             failure = hide(f"{name}\n{message}")[:LONGEST_FAILURE]
-            return Try(changes, doubt=doubt, gain=len(verdict.fixed), failure=failure)
+            return replace(this, doubt=doubt, gain=len(verdict.fixed), failure=failure)
         return this
 
     def _by_the_check(self, this: Try) -> Try:
         if not ((check := self._work.reproduction) and (failure := check.failure())):
             return this
         doubt = f"The problem is not fixed, by a check that the model wrote:\n{failure}"
-        return replace(this, doubt=doubt, gain=check.progress() - self._start, failure=failure)
+        # Another wrong value is half a step: at least the try is in the right place.
+        gain = 2 * (check.progress() - self._start[0]) + (failure != self._start[1])
+        return replace(this, doubt=doubt, gain=gain, failure=failure)
 
     async def _by_the_request(self, this: Try) -> Try:
         """With nothing to run, the names and the texts that it gives should at least be there."""
@@ -90,9 +105,13 @@ class Judge:
         written = "\n".join(map(work.draft.text, this.changes))
         if names and not work.is_new_project and not any(name in written for name in names):
             return replace(this, doubt=f"The change has none of these names: {', '.join(names)}.")
+        if only_comments(work.draft) and not await self._affirms("comments", "comments"):
+            return replace(this, doubt="The change is only to comments or white space.")
         quotes = list(dict.fromkeys(filter(None, _QUOTE.findall(bounded(work.message)))))
         absent = [quote for quote in quotes[:MOST_QUOTES] if self._lacks(written, quote)]
-        if lacking := [f'"{quote}"' for quote in absent if await self._wants(quote)]:
+        if lacking := [
+            f'"{quote}"' for quote in absent if await self._affirms("quote", "shown", quote)
+        ]:
             return replace(
                 this, doubt=f"The change lacks {', '.join(lacking)}.", gain=-len(lacking)
             )
@@ -105,11 +124,11 @@ class Judge:
             for word in _LETTERS.findall(quote)
         )
 
-    async def _wants(self, quote: str) -> bool:
-        """A request may as well quote what is wrong, or what someone typed."""
+    async def _affirms(self, template: str, field: str, quote: str = "") -> bool:
+        """A request may as well quote what is wrong, or ask for comments alone."""
         if quote not in self._is_wanted:
-            question = prompts.user("quote", request=self._work.message, quote=quote)
+            question = prompts.user(template, request=self._work.message, quote=quote)
             talk = [prompts.system("system"), question]
-            picked = await self._work.calls.pick("quote", talk, "shown", ["yes", "no"])
+            picked = await self._work.calls.pick(template, talk, field, ["yes", "no"])
             self._is_wanted[quote] = picked == "yes"
         return self._is_wanted[quote]

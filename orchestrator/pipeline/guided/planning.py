@@ -20,6 +20,7 @@ from orchestrator.pipeline.guided.parts import Part
 from orchestrator.pipeline.history import earlier_exchanges
 from orchestrator.pipeline.work import Work
 
+Size = Literal["line", "insertion", "block"]
 MOST_STEPS = 3
 DONE = "no other step"
 SHOWN_WHOLE, LINES_SHOWN, LONGEST_LINE = 3, 2, 100
@@ -38,6 +39,9 @@ class Step:
     """The new name, or the new path."""
     note: str = ""
     """The finding that called for this step."""
+    line: int | None = None
+    size: Size | None = None
+    """Where the first try edits, and how much, if that is known."""
 
     def __str__(self) -> str:
         subject = self.symbol.full_name if self.symbol else self.path
@@ -79,7 +83,11 @@ async def _narrowed(work: Work, options: Mapping[str, Step]) -> Mapping[str, Ste
     old = next((step.symbol.name for step in renames.values() if step.symbol), "")
     role = await role_of_name(work, name, old) if name or old else "use"
     if role == "add":
-        return {label: s for label, s in options.items() if s.name == name or s.kind == "create"}
+        return {
+            label: replace(step, name=name)
+            for label, step in options.items()
+            if step.name == name or step.kind == "create"
+        }
     return renames if role == "rename" else options
 
 
@@ -131,7 +139,7 @@ def _options(work: Work, evidence: Evidence, parts: Sequence[Part]) -> Mapping[s
             steps += [Step("add", part.path, part, owner, name)] if owner else []
             steps.append(Step("add", part.path, part, None, name))
         steps += [] if names else [Step("add", part.path, part)]
-    steps.append(Step("create", ""))
+    steps.append(Step("create", "", parts[0] if parts else None))
     steps += [Step("rename", symbol.module, symbol=symbol) for symbol in evidence.named[:2]]
     for path in named_files(work).files[:2]:
         steps += [Step("move", path), Step("delete", path)]
@@ -161,11 +169,20 @@ async def _completed(work: Work, step: Step, talk: Sequence[Message]) -> Step:
         return replace(step, name=await work.calls.pick("name", asked, "name", others) or "")
     path = await ask_for_path(work, asked)
     if step.kind == "create":
-        return replace(step, path=path)
+        return replace(step, path=_in_a_known_folder(work, path, step.part), part=None)
     folder, name = posixpath.split(step.path)
     if not posixpath.splitext(path)[1]:
         path = posixpath.join(path, name)
     return replace(step, name=path if "/" in path else posixpath.join(folder, path))
+
+
+def _in_a_known_folder(work: Work, path: str, near: Part | None) -> str:
+    """A folder that neither the project nor the request has is made up."""
+    folder, name = posixpath.split(path)
+    known = {posixpath.dirname(other) for other in work.paths()}
+    if folder in known or posixpath.basename(folder).lower() in work.message.lower() or not near:
+        return path
+    return posixpath.join(posixpath.dirname(near.path), name)
 
 
 async def ask_for_path(work: Work, talk: Sequence[Message]) -> str:

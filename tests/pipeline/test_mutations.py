@@ -1,0 +1,74 @@
+"""Failing tests choose among changes of one token."""
+
+import pytest
+
+from tests.support.replies import guided_script
+from tests.support.runs import all_details
+from tests.support.service import details_of, status_of
+
+STOCK = """\
+def restock(levels, name, wanted):
+    missing = wanted - levels["counts"][name]
+    if missing <= 0:
+        return None
+    return order(2 * missing, 2 * wanted, name)
+
+
+def order(low, high, name):
+    return f"{name}: {low} to {high}"
+
+
+def empty():
+    return {"counts": {}}
+"""
+TESTS = """\
+import unittest
+from stock import restock
+
+class Restock(unittest.TestCase):
+    def test_short(self): assert restock({"counts": {"tea": 4}}, "tea", 7) == "tea: 6 to 14"
+    def test_one_short(self): assert restock({"counts": {"tea": 6}}, "tea", 7) == "tea: 2 to 14"
+    def test_full(self): assert restock({"counts": {"tea": 7}}, "tea", 7) is None
+    def test_over(self): assert restock({"counts": {"tea": 9}}, "tea", 7) is None
+"""
+
+
+def mend(service, model, source, **body):
+    model.parameters = 3_000_000_000
+    model.responder = guided_script("nothing like it\n")
+    files = {"test_stock.py": TESTS, "orchestrator.toml": 'test = "python -m unittest"\n'}
+    root = service.project("shop", files | {"stock.py": source})
+    frames = service.run("shop", "The tests fail", **body)
+    searches = [each for each in all_details(frames, "action") if each["name"] == "mutate"]
+    return frames, searches, (root / "stock.py").read_text()
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("missing <= 0", "missing < 0"),
+        ('levels["counts"]', 'levels["count"]'),
+        ("2 * missing", "2 * wanted"),
+        ("2 * missing, 2 * wanted", "2 * wanted, 2 * missing"),
+        ("2 * wanted, name", "wanted, name"),
+    ],
+    ids=["operator", "spelling", "variable", "order", "neighbour"],
+)
+def test_a_small_fault_is_mended_where_the_model_fails(service, model, right, wrong):
+    frames, [search], source = mend(service, model, STOCK.replace(right, wrong))
+
+    assert (search["ok"], status_of(frames)) == (True, "applied")
+    assert details_of(frames)["proof"] == "shown"
+    assert source == STOCK
+
+
+def test_a_larger_fault_leaves_the_project_as_it_was(service, model):
+    broken = "def restock(levels, name, wanted):\n    return wanted == 0\n"
+    frames, [search], source = mend(service, model, broken)
+
+    assert (search["ok"], status_of(frames), source) == (False, "failed", broken)
+
+
+def test_quick_effort_tries_none(service, model):
+    _, searches, _ = mend(service, model, STOCK.replace("<=", "<"), effort="quick")
+    assert searches == []
