@@ -24,7 +24,7 @@ class Dialect(Protocol):
     def opening(self, path: str) -> str:
         """How the model's reply begins: up to where it uses that file."""
 
-    def call_of(self, function: str) -> str:
+    def call_of(self, name: str, *, is_class: bool = False) -> str:
         """Up to the opening bracket."""
 
     def assignment(self, value: str, name: str = "result") -> str: ...

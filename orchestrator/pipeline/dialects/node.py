@@ -26,8 +26,8 @@ class Node:
     def opening(self, path: str) -> str:
         return f"{self.fence}{_load(path)}\n\n"
 
-    def call_of(self, function: str) -> str:
-        return f"lib.{function.rpartition('.')[2]}("
+    def call_of(self, name: str, *, is_class: bool = False) -> str:
+        return f"{'new ' * is_class}lib.{name.rpartition('.')[2]}("
 
     def assignment(self, value: str, name: str = "result") -> str:
         return f"const {name} = {value}"

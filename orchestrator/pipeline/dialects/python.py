@@ -24,8 +24,8 @@ class Python:
         package = address_of(path, path).partition(".")[0]
         return f"{self.fence}import {package}\n\n"
 
-    def call_of(self, function: str) -> str:
-        return f"{function}("
+    def call_of(self, name: str, *, is_class: bool = False) -> str:
+        return f"{name}("
 
     def assignment(self, value: str, name: str = "result") -> str:
         return f"{name} = {value}"

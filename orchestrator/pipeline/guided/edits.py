@@ -31,7 +31,7 @@ from orchestrator.pipeline.work import Work
 
 SHORT_STATEMENT, SHORT_PART, LONGEST_BLOCK = 8, 14, 25
 SENTENCE, LINE, GROWTH = 90, 120, 350
-LEAST_LIKENESS, TRIES_A_LINE = 75, 2
+LEAST_LIKENESS, TRIES_A_LINE, LINES_OFFERED = 75, 2, 6
 INTENTION, DIAGNOSIS = "To do this, we need to", "The test fails because"
 _END_OF_SENTENCE = re.compile(r"[.:](?=\s)|\n|(?<=.{240})\s")
 _WORD = re.compile(r"[\w$]+")
@@ -74,6 +74,9 @@ class Editor:
                 quoted = await reply.add(opening, LINE, lambda t: start_of(_END_OF_LINE.search(t)))
                 at = _line_meant(part, quoted)
                 at = at if at in self._suspect_lines(part) else None
+            if at is None and not self.evidence.failure:
+                # Nothing says that an earlier try was in the wrong place.
+                at = next((line for where, line in self.lines_tried if where == part), None)
             if at is None or self.lines_tried[part, at] >= TRIES_A_LINE:
                 at, thought = await self._another_line(step, part, size), ""
             self.lines_tried[part, at] += 1
@@ -93,10 +96,11 @@ class Editor:
         """Left to quote one, a model comes back to the same line, or to one from the request."""
         lines = {part.lines[at].strip(): at for at in self._suspect_lines(part)}
         lines = {line: at for line, at in lines.items() if _WORD.search(line)}
-        if self.work.reproduction:  # The request then says what it is about.
+        if not self.evidence.failures:  # The request then says what it is about.
             scores = relevance(list(lines), [""] * len(lines), self.evidence.query)
+            least = min(sorted(scores, reverse=True)[:LINES_OFFERED], default=0)
             near = zip(lines.items(), scores, strict=True)
-            lines = {line: at for (line, at), score in near if score >= max(scores) / 2}
+            lines = {line: at for (line, at), score in near if score >= least}
         fewest = min((self.lines_tried[part, at] for at in lines.values()), default=0)
         fresh = [line for line, at in lines.items() if self.lines_tried[part, at] == fewest]
         task = prompts.render("line", note=step.note, is_insertion=size == "insertion")

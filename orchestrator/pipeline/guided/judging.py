@@ -39,7 +39,7 @@ class Try:
     is_tested: bool = False
     """Whether the project's own checks ran on it."""
     raised: Finding | None = None
-    """Its first error, if a test or a page came upon that by running it."""
+    """Its first error, if a test, a page or the type checker came upon that."""
 
     @property
     def merit(self) -> tuple[bool, bool, bool, int]:
@@ -76,7 +76,7 @@ class Judge:
         lost = list(losses(work, verdict.findings))
         if errors := [*errors_in(verdict.findings), *lost]:
             first = errors[0]
-            raised = first if first.code in ("test_failed", "page_error") else None
+            raised = first if first.code in ("test_failed", "page_error", "type_error") else None
             return Try(changes, lost, with_its_line(work, first), culprit=first.path, raised=raised)
         this = replace(this, is_tested=verdict.proof != "unchecked")
         if work.reproduction:

@@ -19,7 +19,7 @@ from orchestrator.pipeline.actions.observation import Observation
 from orchestrator.pipeline.actions.table import report
 from orchestrator.pipeline.choice import shortlist
 from orchestrator.pipeline.context import lines_within
-from orchestrator.pipeline.dialects import dialect_for
+from orchestrator.pipeline.dialects import Dialect, dialect_for
 from orchestrator.pipeline.effort import effort_of
 from orchestrator.pipeline.guided.completion import Completion, UnusableError
 from orchestrator.pipeline.guided.evidence import Evidence
@@ -59,12 +59,12 @@ async def reproduce(
         signatures=lines_within((_as_called(work, each) for each in entries), SIGNATURE_TOKENS),
     )
     for variation in range(tries):
-        # The call's opening keeps the model from mocking it, but leaves no room to set things up.
-        callee = "" if variation % 2 else _callee(work, evidence, entries)
+        # The call's opening keeps the model from mocking it, but leaves little room to prepare.
+        begun = "" if variation % 2 else _first_call(work, evidence, entries, dialect)
         writer = _Writer(work, evidence, blank, [prompts.system("system"), question], variation)
         check = blank
         with suppress(UnusableError):
-            check = replace(blank, statements=await writer.statements(callee))
+            check = replace(blank, statements=await writer.statements(begun))
         ran = await asyncio.to_thread(check.run) if check.statements else None
         first = next((each for each in ran.outcomes if each.error), None) if ran else None
         said = f"The request's example fails now.\n{account_of(first)}" if first else SHOWS_NOTHING
@@ -90,10 +90,10 @@ class _Writer:
     talk: list[Message]
     variation: int
 
-    async def statements(self, callee: str) -> list[str]:
+    async def statements(self, begun: str) -> list[str]:
         """Raises UnusableError."""
         dialect, request = self.blank.dialect, self.work.message
-        *setup, call = await self._example(callee)
+        *setup, call = await self._example(begun)
         example = [*setup, dialect.assignment(call)]
         *prepared, made, seen = await self._outcomes([*example, dialect.probe])
         for each in (*prepared, made):
@@ -118,10 +118,9 @@ class _Writer:
                 example += [expectation] * bool(made.error or outcome.is_mismatch)
         return example
 
-    async def _example(self, callee: str) -> list[str]:
+    async def _example(self, begun: str) -> list[str]:
         """The statements that set things up, and last the expression that gives the result."""
         dialect, opening = self.blank.dialect, self.blank.dialect.opening(self.blank.near[0])
-        begun = dialect.assignment(dialect.call_of(callee)) if callee else ""
 
         def end_of(text: str) -> int | None:
             lines = begun + text[: text.rfind("\n") + 1]
@@ -175,16 +174,16 @@ def _are_alike(value: str, now: str) -> bool:
     return len({kinds.get(value[:1]), kinds.get(now[:1])} - {None}) < 2
 
 
-def _callee(work: Work, evidence: Evidence, entries: Sequence[Symbol]) -> str:
-    """The function that the example calls, as the request writes it. A method needs an object."""
-    if not entries or entries[0].is_type or any(each.is_type for each in evidence.named):
-        return ""
-    request = bounded(work.message)
-    for name in [*evidence.new_names, *(each.name for each in entries)]:
-        escaped = re.escape(name)
-        if written := re.search(rf"\b(\w+\.)+{escaped}\b|\b{escaped}(?=\()", request):
-            return written[0]
-    return "" if entries[0].parent else entries[0].name
+def _first_call(work: Work, evidence: Evidence, entries: Sequence[Symbol], dialect: Dialect) -> str:
+    """Up to its bracket: of the class that is made, or the function as the request writes it."""
+    classes = (s for s in entries if s.is_type and not _ERROR_NAME.fullmatch(s.name))
+    if made := next((each for each in classes if each in evidence.named), None):
+        return dialect.assignment(dialect.call_of(made.name, is_class=True), "subject")
+    request, plain = bounded(work.message), [s.name for s in entries[:1] if s.kind == "function"]
+    names = map(re.escape, [*evidence.new_names, *(each.name for each in entries)])
+    written = (re.search(rf"\b(\w+\.)+{name}\b|\b{name}(?=\()", request) for name in names)
+    callee = next(iter([*(match[0] for match in written if match), *plain]), "")
+    return callee and dialect.assignment(dialect.call_of(callee))
 
 
 def _entry_points(
