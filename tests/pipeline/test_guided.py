@@ -103,6 +103,15 @@ def test_an_edit_that_renames_takes_the_callers_along(service, model, root, rate
     assert (root / "till.py").read_text() == "import prices\n\nprices.postage(1)\n"
 
 
+def test_what_the_request_does_not_speak_of_is_never_renamed(service, model, root):
+    new = "def postage(weight):\n    return weight * 4"
+    model.responder = guided_script(new + FENCE, step="edit shipping", role="rename")
+    service.run("shop", "We need postage by weight")
+
+    source = (root / "prices.py").read_text()
+    assert ("def shipping(" in source, new in source) == (True, True)
+
+
 def test_a_failing_test_judges_the_tries(service, model, root, failing_test):
     wrong, right = "    return price * cut" + FENCE, "    return price - cut" + FENCE
     model.responder = guided_script(QUOTED, wrong, QUOTED, right, step="edit discounted")

@@ -158,7 +158,7 @@ class Guided:
             work.emit(Generate(attempt, "\n"))
             if step.kind in ("edit", "add") and step.path in work.draft.changes:
                 work.emit(FileClosed(step.path))
-            if not waiting and len(taken) < len(self._steps) + MOST_FOLLOW_UPS:
+            if not (waiting or repair) and len(taken) < len(self._steps) + MOST_FOLLOW_UPS:
                 more = await asyncio.to_thread(self._further_steps, taken)
                 waiting += more
                 taken += more

@@ -11,6 +11,7 @@ from rapidfuzz import fuzz, process
 from orchestrator.changes.markers import indent_of
 from orchestrator.index.excerpts import relevance
 from orchestrator.index.imports.references import JAVASCRIPT, PYTHON
+from orchestrator.index.words import count_terms
 from orchestrator.models.tokens import estimate_tokens
 from orchestrator.pipeline import prompts
 from orchestrator.pipeline.actions.table import perform
@@ -128,7 +129,9 @@ class Editor:
             return
         new = draft.lines(part.path)[asked[0].line - 1 : asked[0].end_line]
         draft.changes = before
-        if await role_of_name(self.work, asked[0].name, old.name) != "rename":
+        # A rename takes the tests along, so they could not object to one that nobody asked for.
+        is_spoken_of = count_terms(old.name).keys() <= count_terms(self.work.message).keys()
+        if not is_spoken_of or await role_of_name(self.work, asked[0].name, old.name) != "rename":
             new = [line for line in new if not line or line not in part.remarks.split("\n")]
             put(draft, part.path, old.end_line, old.end_line, _spaced(part.path, new))
             return

@@ -144,7 +144,7 @@ def _score(part: Part, words: float, evidence: Evidence, asked: Set[str]) -> flo
         score += ROUTINE * (symbol.kind in ROUTINE_KINDS)
         is_pointed_at = evidence.named or evidence.failures or evidence.frames
         if symbol.kind in ROUTINE_KINDS and not is_pointed_at:
-            # People speak of a thing by the words of its name.
+            # A name that is a plain word is not written as code, but may still be meant.
             own = count_terms(symbol.name).keys()
             score += SPOKEN_OF * (bool(own) and own <= asked)
     return score
