@@ -61,7 +61,7 @@ async def mend_by_mutation(work: Work, evidence: Evidence, parts: Sequence[Part]
                 report(work, "mutate", {"tried": tried}, Observation(said))
                 return True
     if tried:
-        said = "No change of one token makes the tests pass."
+        said = f"None of {tried} changes of one token makes the tests pass."
         report(work, "mutate", {"tried": tried}, Observation(said, ok=False))
     return False
 

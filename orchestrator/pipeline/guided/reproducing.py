@@ -41,11 +41,11 @@ async def reproduce(
     work: Work, evidence: Evidence, parts: Sequence[Part]
 ) -> tuple[Reproduction, Evidence] | None:
     """The check, and the evidence with what running it showed."""
-    near = [*(part.path for part in parts), *await asyncio.to_thread(shortlist, work)]
     dialect = next(filter(None, (dialect_for(part.path) for part in parts[:2])), None)
     tries = effort_of(work.job).checks
     if evidence.failures or not (dialect and tries and _HAS_EXAMPLE.search(bounded(work.message))):
         return None
+    near = [*(part.path for part in parts), *await asyncio.to_thread(shortlist, work)]
     near = list(filter(dialect.covers, dict.fromkeys(near)))
     blank = Reproduction(work.session, work.index, work.draft, dialect, (), near, work.message)
     if not await asyncio.to_thread(blank.can_run):
