@@ -7,6 +7,7 @@ have not changed are then answered from a cache, unless --no-cache is given.
 
 import argparse
 import json
+import math
 import os
 import platform
 import shutil
@@ -19,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.tasks import contenders
-from benchmarks.tasks.recorder import recording
+from benchmarks.tasks.recorder import Call, recording
 from benchmarks.tasks.scoring import Task, load_tasks
 from benchmarks.tasks.servers import serving
 from benchmarks.tasks.stages import STAGES, Sources, stages
@@ -28,6 +29,22 @@ CONTENDERS = ("orchestrator", "aider")
 SUMMED = ("promptTokens", "cachedTokens", "outputTokens", "readingSeconds", "writingSeconds")
 
 Row = dict[str, Any]
+
+
+def spared(calls: list[Call]) -> float:
+    """The time that the replies from the cache took when they were first made."""
+    return sum(call.seconds for call in calls if call.replayed)
+
+
+def ends_in_time(process: subprocess.Popen, calls: list[Call], seconds: float) -> bool:
+    """If not, it is killed."""
+    deadline = time.monotonic() + spared(calls) + seconds
+    while time.monotonic() + spared(calls) < deadline:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0.1)
+            return True
+    process.kill()
+    return False
 
 
 def attempt(task: Task, contender: str, options: argparse.Namespace, notes: Path) -> Row:
@@ -44,22 +61,22 @@ def attempt(task: Task, contender: str, options: argparse.Namespace, notes: Path
         ):
             own_folders = {"XDG_STATE_HOME": scratch, "XDG_CONFIG_HOME": scratch}
             server, began = replace(options.server, url=relay), time.monotonic()
+            is_late = False
             for request in task.requests:
                 command = (
                     contenders.aider(options.aider, task, request, server, project, notes)
                     if contender == "aider"
                     else contenders.orchestrator(request, server, options.strategy)
                 )
-                with suppress(subprocess.TimeoutExpired):
-                    subprocess.run(
-                        command.arguments,
-                        cwd=project,
-                        env=os.environ | command.environment | own_folders,
-                        stdin=subprocess.DEVNULL,
-                        stdout=output,
-                        stderr=output,
-                        timeout=options.seconds,
-                    )
+                with subprocess.Popen(
+                    command.arguments,
+                    cwd=project,
+                    env=os.environ | command.environment | own_folders,
+                    stdin=subprocess.DEVNULL,
+                    stdout=output,
+                    stderr=output,
+                ) as process:
+                    is_late |= not ends_in_time(process, calls, options.seconds)
             seconds = time.monotonic() - began
         summaries = [call.summary() for call in calls]
         (notes / "calls.json").write_text(json.dumps(summaries, indent=2), encoding="utf-8")
@@ -71,8 +88,9 @@ def attempt(task: Task, contender: str, options: argparse.Namespace, notes: Path
             "outcome": outcome,
             "fault": fault,
             **stages(before, (notes / "output.txt").read_text(encoding="utf-8")),
+            "late": is_late,
             "calls": len(calls),
-            "seconds": seconds + sum(call.seconds for call in calls if call.replayed),
+            "seconds": seconds + spared(calls),
             "modelSeconds": sum(call.seconds for call in calls),
             **{key: sum(summary[key] for summary in summaries) for key in SUMMED},
         }
@@ -108,6 +126,7 @@ def total(contender: str, rows: list[Row]) -> str:
         contender,
         f"{sum(row['outcome'] == 'passed' for row in rows)} of {len(rows)}",
         str(sum(row["outcome"] == "broke" for row in rows)),
+        str(sum(row.get("late", False) for row in rows)),
         share([row["outcome"] == "passed" for row in rows if row.get("shown")]),
         *(share([row[stage] for row in rows if stage in row]) for stage in STAGES),
         f"{summed('calls'):.0f}",
@@ -124,7 +143,7 @@ def main() -> None:
     parser.add_argument(
         "--model", required=True, help="a name in Ollama, a GGUF file, or llama.cpp's address"
     )
-    parser.add_argument("--seconds", type=float, help="the time that each request may take")
+    parser.add_argument("--seconds", type=float, default=math.inf, help="for each request")
     parser.add_argument("--ollama", default="http://127.0.0.1:11434")
     parser.add_argument("--aider", default="aider", help="the aider program")
     parser.add_argument("--contenders", nargs="+", choices=CONTENDERS, default=CONTENDERS)
@@ -145,10 +164,10 @@ def main() -> None:
             name: [row_for(task, name, options) for task in tasks] for name in options.contenders
         }
     print(
-        "\n| Contender | Passed | Broke | Shown, and right | Route | File | Symbol | Calls |",
+        "\n| Contender | Passed | Broke | Late | Shown, and right | Route | File | Symbol |",
         end="",
     )
-    print(" Prompt / output tokens | Cached | Time |\n" + "|---" * 11 + "|")
+    print(" Calls | Prompt / output tokens | Cached | Time |\n" + "|---" * 12 + "|")
     for name, rows in results.items():
         print(total(name, rows))
 

@@ -1,6 +1,7 @@
 """The command lines that put one request to each contender."""
 
 import json
+import shlex
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,7 +36,9 @@ def aider(
     """It is told the files and the tests, and spared reasoning, commits and network look-ups."""
     files = [project / path for path in task.files]
     size = sum(file.stat().st_size for file in files if file.exists())
-    tests = ("--auto-test", "--test-cmd", f"{PROJECT_ENVIRONMENT}; {task.test_command}")
+    # With no git, it runs commands in the folder that its files share.
+    test = f"cd {shlex.quote(str(project))}; {PROJECT_ENVIRONMENT}; {task.test_command}"
+    tests = ("--auto-test", "--test-cmd", test)
     provider, options = "ollama_chat", {"num_ctx": WINDOW, "think": False}
     environment = {"OLLAMA_API_BASE": server.url}
     if server.key:
