@@ -1,7 +1,7 @@
 """Checks a whole change in memory. Only the faults that it introduces count."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -16,19 +16,22 @@ from orchestrator.checks.loss import check_loss
 from orchestrator.checks.names import NamesCheck, bystanders, lost_names
 from orchestrator.checks.outcome import Outcome
 from orchestrator.checks.own_checks import OwnChecks
-from orchestrator.checks.page import check_page, expects_pages
+from orchestrator.checks.page import check_page, expects_pages, page_showing
+from orchestrator.checks.page_steps import PageStep
 from orchestrator.checks.scripts import lint_files
+from orchestrator.checks.side import Side
 from orchestrator.checks.syntax import check_syntax
 from orchestrator.checks.verdict import Verdict, with_proof
 from orchestrator.core.findings import Finding
 from orchestrator.core.settings import Settings
 from orchestrator.index.project_index import ProjectIndex
 from orchestrator.runtime.runtime import Runtime
-from orchestrator.runtime.session import Session
+from orchestrator.runtime.session import NotRunError, Session
 from orchestrator.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from orchestrator.checks.browser import Browser
+    from orchestrator.checks.walk import Walk
 
 __all__ = ["CHECKS", "Gate", "Verdict"]
 
@@ -36,6 +39,7 @@ CHECKS = (
     *("paths", "syntax", "names", "links", "loss"),
     *("install", "types", "page", "tests", "build", "command"),
 )
+_PAGE_CHECK_OFF = "The page check is turned off."
 
 
 class Gate:
@@ -73,6 +77,24 @@ class Gate:
             verdict, lockfiles=own.prepared.lockfiles, installed=own.prepared.draft.aside
         )
 
+    def page_for(self, paths: Sequence[str]) -> str:
+        """What a walk opens to try these files. Empty if there is no such page."""
+        return page_showing(Side(self._workspace), paths) if self._settings.page_check else ""
+
+    def walk(self, steps: Sequence[PageStep], changes: ChangeSet, session: Session) -> "Walk":
+        """Raises NotRunError."""
+        from orchestrator.checks.browser import BrowserError
+        from orchestrator.checks.walk import Walk
+
+        if not self._settings.page_check:
+            raise NotRunError(_PAGE_CHECK_OFF)
+        walk, change = Walk(steps), Comparison(self._workspace, self._index, dict(changes))
+        try:
+            walk.take(change, self._shared_browser(), session)
+        except BrowserError as error:
+            raise NotRunError(str(error)) from error
+        return walk
+
     def warm(self) -> None:
         """Start the browser in the background, if the next change is likely to need it."""
         if self._settings.page_check and expects_pages(self._workspace):
@@ -96,7 +118,7 @@ class Gate:
 
     def _check_page(self, change: Comparison, session: Session) -> Outcome:
         if not self._settings.page_check:
-            return Outcome(skipped="The page check is turned off.")
+            return Outcome(skipped=_PAGE_CHECK_OFF)
         return check_page(change, self._shared_browser, session)
 
     def _shared_browser(self) -> "Browser":

@@ -18,7 +18,7 @@ from orchestrator.runtime.session import NotRunError, Session
 
 if TYPE_CHECKING:
     from orchestrator.checks.browser import Browser
-    from orchestrator.checks.visit import PageError
+    from orchestrator.checks.visit import PageError, Use
 
 _SERVED = re.compile(r"\.([cm]?[jt]sx?|vue|svelte|astro|json|html?|s?css|py|jinja2?|j2)$")
 _SHOWN = 3
@@ -28,7 +28,7 @@ _FRAME = re.compile(r'File "([^"]+)", line (\d+)')
 
 
 @dataclass(frozen=True)
-class _Load:
+class Load:
     errors: list["PageError"]
     unavailable: list[str]
     log: str
@@ -37,12 +37,12 @@ class _Load:
 
 
 # A run may check many drafts of one project.
-_before: WeakKeyDictionary[Session, _Load] = WeakKeyDictionary()
+_before: WeakKeyDictionary[Session, Load] = WeakKeyDictionary()
 
 
 def affected_server(change: Comparison) -> DevCommand | None:
     changed = [path for path in change.changes if _SERVED.search(path)]
-    dev = _server_of(change.new) if changed else None
+    dev = server_of(change.new) if changed else None
     return dev if dev and any(path.startswith(dev.folder) for path in changed) else None
 
 
@@ -56,11 +56,11 @@ def check_served(
     """Raises NotRunError if the app cannot be judged here."""
     if missing := session.prepare(change.changes):
         raise NotRunError(missing)
-    after = _load(change.new, change.changes, dev, browser, session)
+    after = load_served(change.new, change.changes, dev, browser, session)
     if not after.errors:
         return
-    if session not in _before and (old := _server_of(change.old)):
-        _before[session] = _load(change.old, {}, old, browser, session)
+    if session not in _before and (old := server_of(change.old)):
+        _before[session] = load_served(change.old, {}, old, browser, session)
     before = _before.get(session)
     log = _LIBRARY_FRAME.sub("", after.log).strip()[-_LOG_CHARACTERS:]
     if not after.served and not (before and before.served):
@@ -81,7 +81,7 @@ def check_served(
         yield Finding(path, line, "page_error", message, severity(sure=not doubt))
 
 
-def _server_of(side: Side) -> DevCommand | None:
+def server_of(side: Side) -> DevCommand | None:
     with suppress(InvalidError):  # The project's own checks report a broken orchestrator.toml.
         dev = find_dev_command(side.tree)
         return dev if dev and dev.serves else None
@@ -92,11 +92,16 @@ def _ending(log: str) -> str:
     return " ".join(line.strip() for line in log.splitlines()[-2:])
 
 
-def _load(
-    side: Side, changes: ChangeSet, dev: DevCommand, browser: "Browser", session: Session
-) -> _Load:
+def load_served(
+    side: Side,
+    changes: ChangeSet,
+    dev: DevCommand,
+    browser: "Browser",
+    session: Session,
+    use: "Use | None" = None,
+) -> Load:
     from orchestrator.checks.served_visit import ServedVisit
-    from orchestrator.checks.visit import PageError
+    from orchestrator.checks.visit import PageError, press_everything
     from orchestrator.runtime.dev_server import DevServer, NotServingError
 
     once = replace(dev, command=dev.once or dev.command)
@@ -104,6 +109,10 @@ def _load(
         try:
             address = server.wait_until_serving()
         except NotServingError as error:
-            return _Load([PageError("", None, error.message, "is served")], [], server.log, False)
-        visit = browser.run(lambda each: ServedVisit(side.tree, dev.folder, address).run(each))
-        return _Load(visit.errors, visit.unavailable, server.log, not visit.front_page_failed)
+            return Load([PageError("", None, error.message, "is served")], [], server.log, False)
+        visit = browser.run(
+            lambda each: ServedVisit(side.tree, dev.folder, address, use or press_everything).run(
+                each
+            )
+        )
+        return Load(visit.errors, visit.unavailable, server.log, not visit.front_page_failed)

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import httpx
 from playwright.async_api import Browser, Route, WebError, WebSocketRoute
 
-from orchestrator.checks.visit import NEEDED, ORIGIN, PageError, Visit
+from orchestrator.checks.visit import NEEDED, ORIGIN, PageError, Use, Visit
 from orchestrator.core.tree import Tree
 from orchestrator.index.imports.lookup import join
 from orchestrator.runtime.dev_server import Address
@@ -18,8 +18,8 @@ class ServedVisit(Visit):
     load_seconds = 40.0
     """A server may bundle the dependencies first."""
 
-    def __init__(self, tree: Tree, folder: str, address: Address) -> None:
-        super().__init__(tree, "")
+    def __init__(self, tree: Tree, folder: str, address: Address, use: Use) -> None:
+        super().__init__(tree, "", use)
         self.front_page_failed = False
         self._folder = folder
         self._address = address

@@ -3,6 +3,7 @@
 import asyncio
 import mimetypes
 import re
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -46,15 +47,24 @@ class PageError:
     when: Literal["is served", "loads", "is used"] = "loads"
 
 
+Use = Callable[["Visit", Page], Awaitable[None]]
+"""What is done with a page that has loaded."""
+
+
+async def press_everything(visit: "Visit", page: Page) -> None:
+    await page.evaluate(_USE.read_text(encoding="utf-8"))
+
+
 class Visit:
     load_seconds = 15.0
 
-    def __init__(self, tree: Tree, page: str) -> None:
+    def __init__(self, tree: Tree, page: str, use: Use = press_everything) -> None:
         self.errors: list[PageError] = []
         self.unavailable: list[str] = []
         """Scripts and data that the page asked for, and that only a network or a server has."""
         self._tree = tree
         self._page = page
+        self._use = use
         self._requests = 0
         self._when: Literal["loads", "is used"] = "loads"
 
@@ -76,10 +86,10 @@ class Visit:
         try:
             async with asyncio.timeout(self.load_seconds):
                 await page.goto(f"{ORIGIN}/{quote(self._page)}", timeout=0)
-                await self._settle(page)
+                await self.settle(page)
                 if not self.errors:
                     self._when = "is used"
-                    await page.evaluate(_USE.read_text(encoding="utf-8"))
+                    await self._use(self, page)
         except TimeoutError:
             self.errors.append(
                 PageError(self._page, None, "It hangs, as in an endless loop", self._when)
@@ -90,7 +100,7 @@ class Visit:
             elif not re.search("navigat|ERR_ABORTED|ERR_FAILED", error.message.partition("\n")[0]):
                 raise
 
-    async def _settle(self, page: Page) -> None:
+    async def settle(self, page: Page) -> None:
         for _ in range(_SETTLE_ROUNDS):
             requests = self._requests
             await page.evaluate(f"new Promise(r => setTimeout(r, {_QUIET_SECONDS * 1000}))")

@@ -27,7 +27,7 @@ class Settings:
     effort: Literal["quick", "normal", "thorough"] = _setting(
         "normal", "How many tries a small model gets. quick: one, and a repair."
     )
-    max_steps: int = _setting(60, "Model calls that a run may make.")
+    max_steps: int = _setting(100, "Model calls that a run may make.")
     max_output_tokens: int = _setting(40_000, "Tokens that a run may write. Half may be reasoning.")
     max_seconds: float = _setting(3600.0, "Seconds that a run may spend before it is checked.")
     engine_threads: int | None = _setting(None, "Threads of the embedded engine. Default: cores.")

@@ -86,6 +86,7 @@ class _Entries(BaseModel):
 
 class _Props(BaseModel):
     default_generation_settings: _Meta
+    total_slots: int = 1
     chat_template: str = ""
     chat_template_caps: dict[str, object] = {}
     modalities: dict[str, object] = {}
@@ -142,12 +143,12 @@ class OpenAIServer:
         entry = await look_up(lambda: self._entry(name), self._endpoint)
         wanted, maximum = self._settings.context_window, entry.window
         connection = OpenAIConnection(self._client, self._endpoint, name, entry.dialect)
-        prefills, tools, vision = False, entry.tools, entry.vision
+        prefills, tools, vision, slots = False, entry.tools, entry.vision, 1
         reasons = self._settings.reasoning != "off"
         if entry.dialect == "llamacpp" and (
             props := await self._extra(f"/props?{urlencode({'model': name})}", _Props)
         ):
-            maximum = props.default_generation_settings.n_ctx
+            maximum, slots = props.default_generation_settings.n_ctx, max(props.total_slots, 1)
             # A template may list the tools, and never show the model how one is called.
             caps = props.chat_template_caps
             tools = all(caps.get(cap, True) for cap in ("supports_tools", "supports_tool_calls"))
@@ -172,6 +173,7 @@ class OpenAIServer:
             connection,
             calls_tools=tools is not False,
             sees=vision is not False,
+            slots=slots,
         )
 
     async def _entry(self, name: str) -> _Entry:

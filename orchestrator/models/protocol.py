@@ -86,5 +86,9 @@ class Model(Protocol):
     def sees(self) -> bool:
         """Whether it takes images: true unless the server says otherwise."""
 
+    @property
+    def slots(self) -> int:
+        """How many calls the server is known to answer at once."""
+
     def stream(self, prompt: Prompt) -> AsyncGenerator[Chunk, None]:
         """End with one `Finished`, or raise `ModelError`. Closing it stops the model."""

@@ -15,7 +15,7 @@ from orchestrator.pipeline.budget import Budget
 from orchestrator.workspace import masks
 
 Schema = Mapping[str, Any]
-PADDING = 16
+PADDING, SPARED = 16, 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,24 +138,50 @@ class ModelCalls:
         self, purpose: str, messages: Sequence[Message], schema: Schema, max_tokens: int = 256
     ) -> dict[str, Any]:
         """The model's JSON answer, unchecked. An unusable one is empty."""
+        text = await self._answer(purpose, messages, schema, max_tokens, lambda _: False)
+        return _object_in(text)
+
+    async def pick(
+        self, purpose: str, messages: Sequence[Message], field: str, options: Sequence[str]
+    ) -> str | None:
+        """One of the options, or None if the answer is something else."""
+        written = {json.dumps(option, ensure_ascii=False): option for option in options}
+
+        def foregone(text: str) -> str | None:
+            """The only option that begins so, if enough of it is left to be worth skipping."""
+            begun = text.partition(":")[2].lstrip()
+            left = [each for each in written if each.startswith(begun)]
+            is_early = len(left) == 1 and SPARED <= len(begun) <= len(left[0]) - SPARED
+            return written[left[0]] if is_early else None
+
+        schema = record_of(**{field: one_of(options)})
+        text = await self._answer(purpose, messages, schema, 64, foregone)
+        answer = foregone(text) or _object_in(text).get(field)
+        return next((option for option in options if option == answer), None)
+
+    async def _answer(
+        self,
+        purpose: str,
+        messages: Sequence[Message],
+        schema: Schema,
+        max_tokens: int,
+        is_enough: Callable[[str], object],
+    ) -> str:
         so_far = ""
 
         def on_chunk(chunk: Text | Thinking) -> bool:
             # Held to a schema, a small model may pad its answer with white space without end.
             nonlocal so_far
             so_far += chunk.text if isinstance(chunk, Text) else ""
-            return not (so_far[-PADDING:].isspace() and len(so_far) > PADDING)
+            is_padding = so_far[-PADDING:].isspace() and len(so_far) > PADDING
+            return not (is_padding or is_enough(so_far))
 
         max_tokens = max(1, min(max_tokens, self.room_after(messages)))
-        reply = await self.ask(purpose, Prompt(tuple(messages), max_tokens, schema), on_chunk)
-        return next(filter(None, (json_in(reply.text + end) for end in ("", "}", "]}"))), {})
+        return (await self.ask(purpose, Prompt(tuple(messages), max_tokens, schema), on_chunk)).text
 
-    async def pick(
-        self, purpose: str, messages: Sequence[Message], field: str, options: Sequence[str]
-    ) -> str | None:
-        """One of the options, or None if the answer is something else."""
-        answer = await self.choose(purpose, messages, record_of(**{field: one_of(options)}), 64)
-        return next((option for option in options if option == answer.get(field)), None)
+
+def _object_in(text: str) -> dict[str, Any]:
+    return next(filter(None, (json_in(text + end) for end in ("", "}", "]}"))), {})
 
 
 def _masked(prompt: Prompt) -> Prompt:

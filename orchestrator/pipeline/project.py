@@ -68,7 +68,8 @@ class Project:
     ) -> Complete:
         """Check again, since the project may have moved on, then commit."""
         session = self.runtime.session(None)
-        verdict = shown_again(self.gate.check(changes), reproduction, message, session, changes)
+        verdict = self.gate.check(changes)
+        verdict = shown_again(verdict, reproduction, message, self.gate, session, changes)
         return self.settle(changes, verdict, message, run=run, force=force)
 
     def settle(

@@ -1,37 +1,35 @@
 """A check of the request itself: a few lines that fail before the change."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from orchestrator.changes.changeset import ChangeSet, FileChange
-from orchestrator.checks.gate import Verdict
+from orchestrator.checks.gate import Gate, Verdict
 from orchestrator.index.project_index import ProjectIndex
 from orchestrator.pipeline.dialects import PYTHON, Dialect, dialect_of
 from orchestrator.pipeline.draft import Draft
-from orchestrator.runtime.examples import ExampleRun, Outcome, run_example
+from orchestrator.runtime.examples import ExampleRun, Outcome
 from orchestrator.runtime.session import NotRunError, Session
 from orchestrator.workspace.masks import hide
 
 LONGEST_ACCOUNT = 300
 PASSES = "A check that the model wrote from the request failed before, and passes now."
 OFFER = 'Say "keep the check" to add it as a test.'
-_WORD = re.compile(r"[^\W_]+")
-_LITERAL = re.compile(r"""(["'`])(.*?)\1|\b(\d+)""", re.S)
-_LOADING = re.compile(r"^const (?:assert|lib) = .*|^assert\.notDeepStrictEqual\(lib.*", re.M)
 
 
 @dataclass(frozen=True, slots=True)
 class Reproduction:
+    gate: Gate
     session: Session
     index: ProjectIndex
     draft: Draft
     dialect: Dialect
-    statements: Sequence[str]
+    request: str
     near: Sequence[str]
     """The files in which its names are looked for first."""
-    request: str
+    statements: Sequence[str] = ()
+    wants_error: bool = False
     _runs: dict[frozenset[tuple[str, FileChange]], ExampleRun] = field(
         default_factory=dict, init=False
     )
@@ -40,7 +38,7 @@ class Reproduction:
         """Whether commands are allowed, and what is imported in any case loads."""
         statements = [*self.imports(), "1"]
         try:
-            ran = run_example(self.session, self.dialect.command, statements, {})
+            ran = self.dialect.run(statements, {}, self.gate, self.session)
         except NotRunError:
             return False
         return bool(ran.outcomes) and not any(each.error for each in ran.outcomes)
@@ -52,7 +50,7 @@ class Reproduction:
             imports, ran = self.imports(), ExampleRun()
             with suppress(NotRunError):
                 statements = [*imports, *self.statements]
-                ran = run_example(self.session, self.dialect.command, statements, changes)
+                ran = self.dialect.run(statements, changes, self.gate, self.session)
             self._runs[key] = replace(ran, outcomes=ran.outcomes[len(imports) :])
         return self._runs[key]
 
@@ -86,30 +84,21 @@ class Reproduction:
 
 
 def shown_again(
-    verdict: Verdict, source: str, request: str, session: Session, changes: ChangeSet
+    verdict: Verdict, source: str, request: str, gate: Gate, session: Session, changes: ChangeSet
 ) -> Verdict:
     """For a proposal, which may be applied later, or in part."""
     with suppress(NotRunError):
         if source and verdict.passed:
             dialect = dialect_of(source)
             statements = dialect.statements_in(source)
-            outcomes = run_example(session, dialect.command, statements, changes).outcomes
+            outcomes = dialect.run(statements, changes, gate, session).outcomes
             if outcomes and not any(each.error for each in outcomes):
                 return _shown(verdict, source, request)
     return verdict
 
 
-def is_from(code: str, text: str) -> bool:
-    """Whether the words and numbers in the code's literals are all in the text."""
-    literals = " ".join(f"{match[2] or ''} {match[3] or ''}" for match in _LITERAL.finditer(code))
-    words = _WORD.findall(re.sub(r"\\[nrt]", " ", literals).lower())
-    return {*words} <= {*_WORD.findall(re.sub(r"\\[nrt]", " ", text).lower())}
-
-
 def _shown(verdict: Verdict, source: str, request: str) -> Verdict:
-    """An example that the model made up is often too easy to prove anything."""
-    example = _LOADING.sub("", source)
-    is_proof = "assert" in example and is_from(example, request) and not verdict.tests_changed
+    is_proof = dialect_of(source).proves(source, request) and not verdict.tests_changed
     proof = "shown" if is_proof else verdict.proof
     offer = OFFER if dialect_of(source) is PYTHON else ""
     evidence = " ".join(filter(None, (PASSES, verdict.evidence, offer)))

@@ -16,6 +16,7 @@ from orchestrator.models.protocol import Model
 from orchestrator.pipeline.budget import Budget
 from orchestrator.pipeline.calls import ModelCalls
 from orchestrator.pipeline.context import RULES_FILE, Choice, Context
+from orchestrator.pipeline.dialects import Dialect
 from orchestrator.pipeline.draft import Draft
 from orchestrator.pipeline.events import Emit
 from orchestrator.pipeline.job import Job
@@ -140,6 +141,11 @@ class Work:
             in_part = tuple(path for path in fresh if not files[path])
             size, missing = context.bytes_of(fresh), tuple(choice.missing)
             self._report(LoadingFiles(fresh, size, missing, in_part, left_out, choice.chosen_by))
+
+    def new_check(self, dialect: Dialect, near: Sequence[str] = ()) -> Reproduction:
+        """One of the request, as yet with no statements."""
+        gate = self.job.project.gate
+        return Reproduction(gate, self.session, self.index, self.draft, dialect, self.message, near)
 
     def static_findings(self) -> Sequence[Finding]:
         changes = dict(self.draft.changes)

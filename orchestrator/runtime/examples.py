@@ -1,8 +1,8 @@
 """Runs a few lines of Python or JavaScript against a draft."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -17,12 +17,21 @@ _SECONDS = 15
 
 
 @dataclass(frozen=True, slots=True)
+class Sighting:
+    """A watched condition: when it first held, or else when it was first reached."""
+
+    held: bool
+    values: Mapping[str, str]
+
+
+@dataclass(frozen=True, slots=True)
 class Outcome:
     statement: str
     error: str = ""
     """The name of the exception that it raised."""
     message: str = ""
     trace: str = ""
+    seen: Mapping[int, Sighting] = field(default_factory=dict)
 
     @property
     def is_mismatch(self) -> bool:

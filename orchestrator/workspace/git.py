@@ -5,6 +5,8 @@ Its files are read and git is not run here, since a stranger's configuration can
 
 import os
 import struct
+import zlib
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -30,6 +32,37 @@ def branch_of(root: Path) -> str | None:
     """The branch that is checked out, or the commit if there is none."""
     head = _text(found.own / "HEAD") if (found := _repository_of(root)) else ""
     return head.removeprefix("ref: ").removeprefix("refs/heads/")[:200] or None
+
+
+def committed(root: Path, paths: Collection[str]) -> Iterator[dict[str, bytes]]:
+    """Those of the files that the last commit has, and then those of the one before it."""
+    from dulwich.errors import FileFormatException, NotGitRepository, NotTreeError
+    from dulwich.object_store import tree_lookup_path
+    from dulwich.objects import Commit
+    from dulwich.repo import Repo, UnsupportedExtension, UnsupportedVersion
+
+    if not (repository := _repository_of(root)):
+        return
+    prefix = root.relative_to(repository.top)
+    unreadable = (FileFormatException, NotGitRepository, UnsupportedExtension, UnsupportedVersion)
+    with (
+        suppress(OSError, KeyError, ValueError, zlib.error, *unreadable),
+        Repo(repository.top) as repo,
+    ):
+        commit = repo[repo.head()]
+        for _ in range(2):
+            if not isinstance(commit, Commit):
+                return
+            files = {}
+            for path in paths:
+                with suppress(KeyError, NotTreeError):
+                    name = os.fsencode((prefix / path).as_posix())
+                    blob = tree_lookup_path(repo.__getitem__, commit.tree, name)[1]
+                    files[path] = repo[blob].as_raw_string()
+            yield files
+            if not commit.parents:
+                return
+            commit = repo[commit.parents[0]]
 
 
 def outer_rules(root: Path) -> IgnoreRules:

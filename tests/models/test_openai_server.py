@@ -247,3 +247,8 @@ async def test_vllm_continues_a_message_if_its_template_keeps_it_whole(
     assert sent(mocked).items() >= continued.items()
     await ask(model)
     assert not sent(mocked).keys() & continued.keys()
+
+
+@pytest.mark.parametrize(("told", "slots"), [({}, 1), ({"total_slots": 4}, 4)])
+async def test_llama_cpp_tells_its_slots(open_model, told, slots):
+    assert (await open_model(LLAMA_CPP, {"/props": PROPS["/props"] | told})).slots == slots

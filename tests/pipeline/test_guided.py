@@ -114,7 +114,7 @@ def test_what_the_request_does_not_speak_of_is_never_renamed(service, model, roo
 
 def test_a_failing_test_judges_the_tries(service, model, root, failing_test):
     wrong, right = "    return price * cut" + FENCE, "    return price - cut" + FENCE
-    model.responder = guided_script(QUOTED, wrong, QUOTED, right, step="edit discounted")
+    model.responder = guided_script(QUOTED, *[wrong] * 3, QUOTED, right, step="edit discounted")
     frames = service.run("shop", "The tests fail")
 
     assert ["not fixed" in said for said in tries(frames)] == [True, False]
@@ -130,6 +130,14 @@ def test_effort_limits_the_tries(service, model, failing_test, effort, count):
     assert len(tries(service.run("shop", "The tests fail", effort=effort))) == count
 
 
+def test_failing_tests_choose_among_the_samples_of_a_try(service, model, root, failing_test):
+    samples = (f"    return price {sign} cut{FENCE}" for sign in "*-")
+    model.responder = guided_script(QUOTED, *samples, step="edit discounted")
+
+    assert tries(service.run("shop", "The tests fail")) == ["It passes the checks."]
+    assert (root / "prices.py").read_text() == PRICES.replace("+ cut", "- cut")
+
+
 def test_a_broken_try_is_told_to_the_next_and_never_written(service, model, root):
     before = tree_of(root)
     broken = "def shipping(weight):\n    return wieght" + FENCE
@@ -139,25 +147,6 @@ def test_a_broken_try_is_told_to_the_next_and_never_written(service, model, root
     assert "wieght" in model.requests[-1]["messages"][1]["content"]
     assert (status_of(frames), codes_of(frames)) == ("failed", ["undefined_name"])
     assert tree_of(root) == before
-
-
-@pytest.mark.parametrize(
-    ("after", "script"),
-    [
-        ("</body>", ""),
-        ('  <script src="a.js">', "  <script>\n    alert(1);\n  </script>\n"),
-        ("<style>", "  <script>\n    alert(1);\n  </script>\n"),
-    ],
-)
-def test_a_new_page_is_its_markup_and_then_its_script(service, model, after, script):
-    root = service.project("new")
-    pieces = (f"  <h1>Hi</h1>\n{after} and more", "    alert(1);\n</script> and more")
-    model.responder = guided_script(*pieces, kind="page")
-
-    assert status_of(service.run("new", "Build a greeting")) == "applied"
-    page = (root / "index.html").read_text()
-    assert page.endswith(f"<body>\n  <h1>Hi</h1>\n{script}</body>\n</html>\n")
-    assert (root / "style.css").exists()
 
 
 def test_a_new_file_is_modelled_on_a_sibling_and_only_its_step_is_tried_again(service, model):
@@ -191,7 +180,8 @@ def test_a_try_that_mends_only_some_tests_does_not_end_the_search(
 ):
     service.project("shop", {"test_more.py": TEST.replace("10) == 90", "20) == 80")})
     right = PRICES[PRICES.index("def discounted") :].replace("+ cut", "- cut") + "```"
-    model.responder = guided_script(QUOTED, "    return 90" + FENCE, right, step="edit discounted")
+    partial = ["    return 90" + FENCE] * 3
+    model.responder = guided_script(QUOTED, *partial, right, step="edit discounted")
 
     assert "only in part" in tries(service.run("shop", "The tests fail"))[0]
     assert "assert 90 == 80" in text_sent(model.requests[-1])
@@ -209,8 +199,8 @@ def test_mending_only_some_tests_is_no_proof(service, model, failing_test):
 def test_a_line_that_was_tried_twice_gives_way_to_the_others(
     service, model, root, failing_test, no_mutations
 ):
-    wrong = [piece for sign in "*/" for piece in (QUOTED, f"    return price {sign} cut{FENCE}")]
-    pieces = *wrong, QUOTED, "    cut = -price * percent / 100" + FENCE
+    wrong = [p for sign in "*/" for p in (QUOTED, *[f"    return price {sign} cut{FENCE}"] * 3)]
+    pieces = *wrong, QUOTED, "    cut = -cut" + FENCE
     line = "cut = price * percent / 100"
     model.responder = guided_script(*pieces, step="edit discounted", line=line)
     frames = service.run("shop", "The tests fail")
@@ -222,7 +212,7 @@ def test_a_line_that_was_tried_twice_gives_way_to_the_others(
 
 def test_tries_end_when_they_only_repeat(service, model):
     body = "(price):\n    return price" + FENCE
-    model.responder = guided_script(body, check=("4)\n", " 2\n"))
+    model.responder = guided_script(body, check=("(4)\n", " 2\n"))
     frames = service.run("shop", "Add halved(price), so that 4 gives 2", maxAttempts=5)
 
     assert tries(frames)[-3:] == ["It repeats an earlier try."] * 3
@@ -380,3 +370,53 @@ def test_a_quoted_value_points_at_the_code_that_holds_it(service, model):
     service.run("shop", 'The price is wrong for "eu-west"', effort="quick")
 
     assert steps_offered(model)[0] == "edit zone in prices.py"
+
+
+def test_a_reply_that_runs_on_into_the_next_lines_is_refused(service, model):
+    steps = [f"  total += add({n});" for n in range(16)]
+    source = "\n".join(["function tally() {", *steps, "}", "function add(n) {}", "let total;", ""])
+    root = service.project("site", {"tally.js": source})
+    twice = "\n".join(["  if (total) {", *steps[:5], "  }"])
+    model.responder = guided_script(f"{steps[0]}\n", twice + FENCE, step="edit tally")
+    frames = service.run("site", "The tally in tally.js is off", maxAttempts=1)
+
+    assert "would run twice" in tries(frames)[0]
+    assert (root / "tally.js").read_text() == source
+
+
+def test_a_member_of_another_class_leads_the_next_try_there(service, model):
+    def kind(name, member):
+        return f"class {name}:\n    def __init__(self):\n        self.{member} = 0\n\n"
+
+    reset = "    def reset(self):\n        {}\n".format
+    files = {
+        "keys.py": kind("Keys", "held") + reset("self.held = 0"),
+        "game.py": kind("Game", "score") + reset("self.score = 0"),
+    }
+    root = service.project("game", files)
+    piece = reset("print(self.score)")
+    model.responder = guided_script(piece + "```", step="edit Keys.reset", files=["keys.py"])
+    frames = service.run("game", "A reset should tell the result")
+
+    assert tries(frames) == ["Nothing sets `self.score` there.", "It passes the checks."]
+    assert "Game has: score" in text_sent(model.requests[-1])
+    assert tree_of(root)["keys.py"] == files["keys.py"].encode()
+    assert (root / "game.py").read_text().endswith(piece)
+
+
+@pytest.mark.parametrize(("answer", "codes"), [("yes", ["not_shown"]), ("no", [])])
+def test_a_number_that_is_pasted_in_is_doubted_but_written(service, model, answer, codes):
+    new = 'def shipping(weight):\n    return "3 kilos"' + FENCE
+    model.responder = guided_script(new, step="edit shipping", example=answer)
+    frames = service.run("shop", 'Have shipping say "3 kilos"', maxAttempts=1)
+
+    assert (status_of(frames), codes_of(frames)) == ("applied", codes)
+
+
+def test_a_name_is_imported_from_the_library_that_other_files_take_it_from(service, model, root):
+    service.project("shop", {"till.py": "from decimal import Decimal\n\nZERO = Decimal(0)\n"})
+    new = "def shipping(weight):\n    return Decimal(weight)" + FENCE
+    model.responder = guided_script(new, step="edit shipping", files=["prices.py"])
+    service.run("shop", "Shipping should be exact")
+
+    assert (root / "prices.py").read_text().startswith("from decimal import Decimal\n")

@@ -1,11 +1,13 @@
-"""Failing tests choose among changes of one token."""
+"""Failing tests choose among small changes."""
 
 import pytest
+from dulwich import porcelain
 
 from tests.support.replies import guided_script
 from tests.support.runs import all_details
 from tests.support.service import details_of, status_of
 
+WHO = b"Test <test@example.com>"
 STOCK = """\
 def restock(levels, name, wanted):
     missing = wanted - levels["counts"][name]
@@ -33,10 +35,10 @@ class Restock(unittest.TestCase):
 """
 
 
-def mend(service, model, source, **body):
+def mend(service, model, source, tests=TESTS, **body):
     model.parameters = 3_000_000_000
     model.responder = guided_script("nothing like it\n")
-    files = {"test_stock.py": TESTS, "orchestrator.toml": 'test = "python -m unittest"\n'}
+    files = {"test_stock.py": tests, "orchestrator.toml": 'test = "python -m unittest"\n'}
     root = service.project("shop", files | {"stock.py": source})
     frames = service.run("shop", "The tests fail", **body)
     searches = [each for each in all_details(frames, "action") if each["name"] == "mutate"]
@@ -51,8 +53,9 @@ def mend(service, model, source, **body):
         ("2 * missing", "2 * wanted"),
         ("2 * missing, 2 * wanted", "2 * wanted, 2 * missing"),
         ("2 * wanted, name", "wanted, name"),
+        ("2 * missing", "2 * missing + 1"),
     ],
-    ids=["operator", "spelling", "variable", "order", "neighbour"],
+    ids=["operator", "spelling", "variable", "order", "neighbour", "operand"],
 )
 def test_a_small_fault_is_mended_where_the_model_fails(service, model, right, wrong):
     frames, [search], source = mend(service, model, STOCK.replace(right, wrong))
@@ -72,3 +75,59 @@ def test_a_larger_fault_leaves_the_project_as_it_was(service, model):
 def test_quick_effort_tries_none(service, model):
     _, searches, _ = mend(service, model, STOCK.replace("<=", "<"), effort="quick")
     assert searches == []
+
+
+SHELF = """\
+class Shelf:
+    def __init__(self):
+        self.items, self.log = {}, []
+
+    def put(self, name):
+        self.log.append(name)
+        self.items[name.lower()] = 1
+
+    def take(self, name):
+        self.log.append(name)
+        return self.items.pop(name.lower())
+"""
+SHELF_TEST = """\
+import unittest
+from stock import Shelf
+
+class Taking(unittest.TestCase):
+    def test_it(self):
+        shelf = Shelf()
+        shelf.put("Tea")
+        assert (shelf.take("Tea"), shelf.log) == (1, ["Tea", "Tea"])
+"""
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("        self.log.append(name)\n        return", "        return"),
+        ("pop(name.lower())", "pop(name)"),
+    ],
+    ids=["statement", "call"],
+)
+def test_what_was_left_out_is_borrowed_from_the_file(service, model, right, wrong):
+    _, [search], source = mend(service, model, SHELF.replace(right, wrong), SHELF_TEST)
+
+    assert search["ok"]
+    assert sorted(source.split("\n")) == sorted(SHELF.split("\n"))
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_what_git_shows_was_just_edited_is_tried_first(service, model, is_committed):
+    def commit(source):
+        porcelain.add(root := service.project("shop", {"stock.py": source}), [root / "stock.py"])
+        porcelain.commit(root, b"Stock", author=WHO, committer=WHO)
+
+    broken = STOCK.replace("missing = wanted -", "missing = wanted +")
+    porcelain.init(service.project("shop")).close()
+    for source in (STOCK, broken)[: 1 + is_committed]:
+        commit(source)
+    _, [search], source = mend(service, model, broken)
+
+    assert source == STOCK
+    assert search["arguments"]["tried"] <= 3

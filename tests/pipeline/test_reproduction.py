@@ -23,7 +23,7 @@ def _cut(amount, share):
 """
 FENCE = "\n```"
 REQUEST = "The price from total(100, 10) should be 90"
-CHECK = ("100, 10)\n", " 90\n")
+CHECK = (" 90\n",)
 
 TESTED = {
     "orchestrator.toml": 'test = "python -m unittest"\n',
@@ -96,17 +96,17 @@ def test_with_tests_to_guard_it_a_change_that_has_an_effect_is_written(
 @pytest.mark.parametrize(
     "check",
     [
-        ("100, 0)\n", " 100\n"),
-        ("100, 10)\n", " 77\n"),
-        ("100)\n",),
-        ("totl, 10)\n",),
-        ("__import__('os')._exit(1))\n",),
+        ("(100, 0)\n", " 100\n"),
+        ("(100, 10)\n", " 77\n"),
+        ("(100)\n",),
+        ("(totl, 10)\n",),
+        ("(__import__('os')._exit(1))\n",),
     ],
     ids=["passes already", "made-up value", "wrong call", "unknown name", "never ends well"],
 )
 def test_one_that_shows_nothing_is_dropped(service, model, check):
     model.responder = guided_script(total_with("-"), step="edit total", check=check)
-    frames = service.run("shop", REQUEST)
+    frames = service.run("shop", "The price from total() for 100 and 10 should be 90")
 
     assert [each["ok"] for each in actions(frames, "reproduce")] == [False, False]
     assert (status_of(frames), details_of(frames)["proof"]) == ("applied", "unchecked")
@@ -117,7 +117,7 @@ def test_one_that_shows_nothing_is_dropped(service, model, check):
 )
 def test_only_the_requests_own_example_earns_the_proof(service, model, example, proof):
     body = "(price):\n    return price / 2" + FENCE
-    model.responder = guided_script(body, check=("Decimal(3))\n", " Decimal('1.5')\n"))
+    model.responder = guided_script(body, check=("(Decimal(3))\n", " Decimal('1.5')\n"))
     frames = service.run("shop", f"Add halved(price) to prices.py{example}")
 
     assert (status_of(frames), details_of(frames)["proof"]) == ("applied", proof)
@@ -126,7 +126,7 @@ def test_only_the_requests_own_example_earns_the_proof(service, model, example, 
 
 def test_a_new_function_must_at_least_run(service, model, root):
     pieces = "(price):\n    return price.half", "def halved(price):\n    return price / 2"
-    model.responder = guided_script(*(each + FENCE for each in pieces), check=("3)\n", " 77\n"))
+    model.responder = guided_script(*(each + FENCE for each in pieces), check=("(3)\n", " 77\n"))
     frames = service.run("shop", "Add halved(price) to prices.py")
 
     assert [each["ok"] for each in actions(frames, "try")] == [False, True]
@@ -144,8 +144,8 @@ def test_a_try_that_refuses_valid_calls_too_is_not_taken(service, model, root):
         "if price < 1000:\n",
         refusing("price < 0").partition("\n")[2].partition("    return")[0] + FENCE,
         step="edit total",
-        check=("-5, 10)\n", "5, 10)\n", "0, 0)\n"),
-        should="throw an error",
+        check=("(5, 10)\n", "(0, 0)\n"),
+        should="raise",
     )
     service.project(
         "shop",
@@ -220,17 +220,51 @@ def test_it_outlasts_a_review_and_is_kept_when_asked(
 
 
 def test_a_try_that_gets_further_is_built_on(service, model, root):
-    takes_it = "def total(price, percent, off=False):\n    return price + _cut(price, percent)"
-    uses_it = takes_it.replace("price + ", "price + (-1 if off else 1) * ")
-    check = ("100, 10, is_off=True)\n", " 90\n")
-    pieces = (each.replace("off", "is_off") + FENCE for each in (takes_it, uses_it))
-    model.responder = guided_script(*pieces, step="edit total", role="add an option", check=check)
-    frames = service.run("shop", "total(100, 10, is_off=True) should be 90")
+    raising = PRICES.replace("price + _cut", "price.net + _cut")
+    service.project("shop", {"src/shop/prices.py": raising})
+    first = "def total(price, percent):\n    return price * 0" + FENCE
+    model.responder = guided_script(first, total_with("-"), step="edit total", check=CHECK)
+    frames = service.run("shop", f"{REQUEST}, but raises AttributeError")
 
     assert [each["ok"] for each in actions(frames, "try")] == [False, True]
     last = model.requests[-1]["messages"][1]["content"]
-    assert ("is_off=False" in last, "got 110.0" in last) == (True, True)
+    assert ("return price * 0" in last, "got 0" in last) == (True, True)
     assert details_of(frames)["proof"] == "shown"
+
+
+@pytest.mark.parametrize(
+    ("message", "value", "holds", "expectation"),
+    [
+        ("price_label(5) should show 5.00", " 'Cost 5'", "5.00", "assert '5.00' in str(result)"),
+        (
+            "price_label(5) should show 5.00",
+            " 'Price: 5.00'",
+            "5.00",
+            "assert result == 'Price: 5.00'",
+        ),
+        (
+            "price_label(1234.5) gives the ugly Price: 1234.5",
+            " 'Price: 1234.5'",
+            "Price: 1234.5",
+            "assert 'Price: 1234.5' not in str(result)",
+        ),
+        ("price_label(5) should be rounded", " 'Cost 5'", "rounded", "result = price_label(5)"),
+    ],
+    ids=["a text", "a value with the text", "the complaint", "a word of a sentence"],
+)
+def test_the_request_bears_out_what_is_expected(service, model, message, value, holds, expectation):
+    model.responder = guided_script("nothing" + FENCE, check=(f"{value}\n",), holds=holds)
+    frames = service.run("shop", message, maxAttempts=1)
+
+    assert actions(frames, "reproduce")[0]["arguments"]["code"].split("\n")[-1] == expectation
+
+
+def test_a_text_in_the_result_is_no_proof(service, model):
+    new = 'def price_label(price):\n    return f"Price: {price:.2f}"' + FENCE
+    model.responder = guided_script(new, step="edit price_label", holds="5.00")
+    frames = service.run("shop", "price_label(5) should show 5.00")
+
+    assert (status_of(frames), details_of(frames)["proof"]) == ("applied", "unchecked")
 
 
 def half_with(operation, head="function"):
@@ -240,10 +274,10 @@ def half_with(operation, head="function"):
 @pytest.mark.parametrize("review", [False, True])
 def test_a_node_module_is_checked_in_javascript(service, model, root, review):
     service.project("shop", {"half.js": f"exports.half = half;\n\n{half_with('* 2')}\n"})
-    check = ("\n  8); // Even\nmore(", " 4;\n")
+    check = ("(\n  8); // Even\nmore(", " 4;\n")
     pieces = half_with("- 2") + FENCE, half_with("/ 2") + FENCE
     model.responder = guided_script(*pieces, step="edit half", check=check, files=["half.js"])
-    frames = service.run("shop", "half(8) should be 4", review=review)
+    frames = service.run("shop", "half() of 8 should be 4", review=review)
     if review:
         service.client.post(f"/api/runs/{run_of(frames)}/apply").raise_for_status()
 

@@ -9,7 +9,7 @@ and the last one again once they run out. A reply is a str, or a `Reply` to paus
 import itertools
 import json
 
-ASKS_FOR_CHECK = "end by setting `result`"
+ASKS_FOR_CHECK = ("end by setting `result`", "Once the request is done, what", "is to be refused")
 
 
 def file_block(path, text):
@@ -43,11 +43,14 @@ def run_script(*replies, files=(), steps=("Make the change",), task="change", **
     return respond
 
 
-def guided_script(*pieces, step="", role="add a function", check=("```",), **choices):
+def guided_script(
+    *pieces, step="", role="add a function", check=("```",), should="return", holds="", **choices
+):
     """A small model: it takes the first step that starts with `step`, then writes `pieces` in turn.
 
     Its sentence before an edit is always the same, and is not among the pieces. Nor is
-    `check`: the rest of the request's example, then its value or else the valid calls.
+    `check`: the rest of the request's example, if the request has no call, and then its value or
+    else the valid calls. `should` is its verb for the call, and `holds` a text in the result.
     """
     waiting, others, checking = list(pieces), run_script("", **choices), itertools.cycle(check)
 
@@ -65,9 +68,12 @@ def guided_script(*pieces, step="", role="add a function", check=("```",), **cho
             )
         if schema:
             return others(request)
-        if ASKS_FOR_CHECK in text_sent(request):
+        opening = request["messages"][-1]["content"]
+        if opening.endswith(("It should", "should contain `")):
+            return f" {should} it" if opening.endswith("should") else f"{holds}`"
+        if any(mark in text_sent(request) for mark in ASKS_FOR_CHECK):
             return next(checking)
-        if request["messages"][-1]["content"].endswith(("we need to", "fails because")):
+        if opening.endswith(("we need to", "fails because")):
             return " change it. "
         return waiting.pop(0) if len(waiting) > 1 else waiting[0]
 

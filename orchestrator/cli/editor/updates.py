@@ -37,6 +37,7 @@ _KINDS: dict[str, Kind] = {
     "run": "execute",
     "reproduce": "execute",
     "mutate": "execute",
+    "browse": "execute",
 }
 
 

@@ -9,7 +9,7 @@ from orchestrator.changes.markers import indent_of
 from orchestrator.core.findings import Finding
 from orchestrator.index.grammars import parse
 from orchestrator.index.imports.addresses import address_of
-from orchestrator.index.imports.references import HTML, JAVASCRIPT, PYTHON
+from orchestrator.index.imports.references import HTML, JAVASCRIPT, PYTHON, references
 from orchestrator.pipeline.work import Work
 
 _QUOTED_NAME = re.compile(r"`<?([^`<>]+)>?`")
@@ -63,13 +63,14 @@ def _load(work: Work, path: str, target: str) -> str:
 
 
 def _import(work: Work, path: str, name: str) -> str:
-    """Import a name that one other file defines, or a module of Python's own."""
+    """A name that one file defines or others take from one library, or a standard module."""
     homes, text = _homes_of(work, path, name), work.draft.text(path)
     if not homes and path.endswith(PYTHON) and name in sys.stdlib_module_names:
         return _add_import(work, path, f"import {name}") if f"{name}." in text else ""
-    if len(homes) != 1 or (path.endswith(PYTHON) and _reaches(work, homes[0], path)):
+    addresses = [address_of(home, path) for home in homes] or _libraries_with(work, path, name)
+    if len(addresses) != 1 or (homes and path.endswith(PYTHON) and _reaches(work, homes[0], path)):
         return ""
-    address = address_of(homes[0], path)
+    address = addresses[0]
     if path.endswith(PYTHON):
         existing = rf"(from {re.escape(address)} import [\w, ]*\w)()$"
         statement = f"from {address} import {name}"
@@ -94,6 +95,15 @@ def _homes_of(work: Work, path: str, name: str) -> list[str]:
         if symbol.name == name and symbol.parent is None
         if family == PYTHON or re.match("export (?!default)", symbol.signature)
     ]
+
+
+def _libraries_with(work: Work, path: str, name: str) -> list[str]:
+    """Those from which other files of the same language import a name."""
+    family = PYTHON if path.endswith(PYTHON) else JAVASCRIPT if path.endswith(JAVASCRIPT) else ()
+    users = (other for other in work.index.files_with_word(name) if other.endswith(family))
+    found = (each for user in users for each in references(user, work.draft.text(user).encode()))
+    sources = (each.specifier for each in found if each.name == name)
+    return list(dict.fromkeys(source for source in sources if source[:1].isalpha()))
 
 
 def _reaches(work: Work, start: str, goal: str) -> bool:

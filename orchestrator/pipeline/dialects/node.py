@@ -5,17 +5,21 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
+from orchestrator.changes.changeset import ChangeSet
+from orchestrator.checks.gate import Gate
 from orchestrator.index.grammars import parse
 from orchestrator.index.project_index import ProjectIndex
 from orchestrator.index.roles import Role, role_of
 from orchestrator.pipeline.draft import Draft
-from orchestrator.runtime import examples
+from orchestrator.pipeline.literals import asserts_from
+from orchestrator.runtime.examples import NODE_COMMAND, ExampleRun, run_example
+from orchestrator.runtime.session import Session
 
 _RESULT = re.compile(r"(?:const|let|var) result =\s*(.+?);?", re.S)
+_LOADING = re.compile(r"^const (?:assert|lib) = .*|^assert\.notDeepStrictEqual\(lib.*", re.M)
 
 
 class Node:
-    command = examples.NODE_COMMAND
     fence = "```js\n"
     probe = "assert.strictEqual(result, Symbol());"
     prelude = 'const assert = require("node:assert");'
@@ -27,7 +31,7 @@ class Node:
         return f"{self.fence}{_load(path)}\n\n"
 
     def call_of(self, name: str, *, is_class: bool = False) -> str:
-        return f"{'new ' * is_class}lib.{name.rpartition('.')[2]}("
+        return f"{'new ' * is_class}lib.{name.rpartition('.')[2]}"
 
     def assignment(self, value: str, name: str = "result") -> str:
         return f"const {name} = {value}"
@@ -35,9 +39,27 @@ class Node:
     def expecting(self, value: str) -> str:
         return f"assert.deepEqual(result, {value});"
 
+    def holding(self, text: str, *, is_wanted: bool = True) -> str:
+        pattern = re.sub(r"[\\/^$.*+?()[\]{}|]", r"\\\g<0>", text).replace("\n", "\\n")
+        return f"assert.{'match' if is_wanted else 'doesNotMatch'}(String(result), /{pattern}/);"
+
+    def watching(self, key: int, names: Sequence[str], test: str) -> str:
+        readers = (f"{json.dumps(name)}: () => {name}" for name in names)
+        return f"_watch({key}, {{{', '.join(readers)}}}, ({test}))"
+
+    def proves(self, source: str, request: str) -> bool:
+        example = _LOADING.sub("", source)
+        is_exact = re.search(r"^assert\.(?:deepEqual|throws)", example, re.M)
+        return bool(is_exact) and asserts_from(self.statements_in(example), request)
+
     def raising(self, call: str, error: str) -> str:
         wanted = f", {{ name: {json.dumps(error)} }}" if error else ""
         return f"assert.throws(() => {call}{wanted});"
+
+    def run(
+        self, statements: Sequence[str], changes: ChangeSet, gate: Gate, session: Session
+    ) -> ExampleRun:
+        return run_example(session, NODE_COMMAND, statements, changes)
 
     def statements_in(self, code: str) -> list[str]:
         syntax = parse("check.js", code.encode())

@@ -2,18 +2,22 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from orchestrator.changes.changeset import ChangeSet
+from orchestrator.checks.gate import Gate
 from orchestrator.index.imports.addresses import address_of
 from orchestrator.index.project_index import ProjectIndex
 from orchestrator.index.roles import Role, role_of
 from orchestrator.pipeline.draft import Draft
-from orchestrator.runtime import examples
+from orchestrator.pipeline.literals import asserts_from
+from orchestrator.runtime.examples import PYTHON_COMMAND, ExampleRun, run_example
+from orchestrator.runtime.session import Session
 
 
 class Python:
-    command = examples.PYTHON_COMMAND
     fence = "```python\n"
     probe = "assert result is ..."
 
@@ -25,7 +29,7 @@ class Python:
         return f"{self.fence}import {package}\n\n"
 
     def call_of(self, name: str, *, is_class: bool = False) -> str:
-        return f"{name}("
+        return name
 
     def assignment(self, value: str, name: str = "result") -> str:
         return f"{name} = {value}"
@@ -33,8 +37,24 @@ class Python:
     def expecting(self, value: str) -> str:
         return f"assert result == {value}"
 
+    def holding(self, text: str, *, is_wanted: bool = True) -> str:
+        return f"assert {text!r} {'in' if is_wanted else 'not in'} str(result)"
+
+    def watching(self, key: int, names: Sequence[str], test: str) -> str:
+        readers = (f"{name!r}: lambda: {name}" for name in names)
+        return f"_watch({key}, {{{', '.join(readers)}}}, ({test}))"
+
+    def proves(self, source: str, request: str) -> bool:
+        is_exact = re.search(r"^assert result ==|assertRaises", source, re.M)
+        return bool(is_exact) and asserts_from(self.statements_in(source), request)
+
     def raising(self, call: str, error: str) -> str:
         return f"with unittest.TestCase().assertRaises({error or 'Exception'}):\n    {call}"
+
+    def run(
+        self, statements: Sequence[str], changes: ChangeSet, gate: Gate, session: Session
+    ) -> ExampleRun:
+        return run_example(session, PYTHON_COMMAND, statements, changes)
 
     def statements_in(self, code: str) -> list[str]:
         return [ast.unparse(statement) for statement in _statements(code)]

@@ -12,6 +12,10 @@ from orchestrator.pipeline.guided.continuations import continuation
 from orchestrator.pipeline.watch import LoopWatch
 from orchestrator.pipeline.work import Work
 
+LONGEST_LINE = 120
+SAMPLED, SEEDS_APART = 0.8, 10_000
+_END_OF_LINE = re.compile(r"(?<=\S)[ \t]*\n")
+
 
 class UnusableError(Exception):
     """The model's reply gave no edit. The message says why."""
@@ -26,6 +30,7 @@ class Completion:
     variation: int
     text: str = ""
     """The reply so far: what was given, and what the model added."""
+    sample: int = 0
 
     async def add(self, opening: str, limit: int, end_of: Callable[[str], int | None]) -> str:
         """What the model writes after `opening`. `end_of` finds where that piece ends."""
@@ -58,6 +63,10 @@ class Completion:
         closing = re.compile(rf"^{fence}", re.M)
         return await self.add(opening, limit, lambda text: start_of(closing.search(text)))
 
+    async def line(self, opening: str) -> str:
+        """The rest of the line, or the next that is not blank."""
+        return await self.add(opening, LONGEST_LINE, lambda t: start_of(_END_OF_LINE.search(t)))
+
     def _show(self, text: str = "", thinking: str = "") -> None:
         if self.attempt:
             self.work.emit(Generate(self.attempt, text, thinking))
@@ -70,7 +79,8 @@ class Completion:
             asked = f"{messages[-1].content}\n\n{prompts.render('go_on', reply=self.text)}"
             prompt = Prompt((*messages[:-1], Message("user", asked)), prompt.max_tokens)
         temperature, seed = self.work.sampling(self.variation)
-        return replace(prompt, temperature=temperature, seed=seed)
+        temperature = max(temperature, SAMPLED) if self.sample else temperature
+        return replace(prompt, temperature=temperature, seed=seed + SEEDS_APART * self.sample)
 
     def _own(self, written: str, *, is_whole: bool) -> str:
         if self.work.calls.model.prefills:

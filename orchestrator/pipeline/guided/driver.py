@@ -21,7 +21,8 @@ from orchestrator.pipeline.guided.evidence import LONGEST_FAILURE, Evidence, gat
 from orchestrator.pipeline.guided.follow_ups import follow_up, repair_of, rework
 from orchestrator.pipeline.guided.judging import Judge, Try
 from orchestrator.pipeline.guided.mutations import mend_by_mutation
-from orchestrator.pipeline.guided.parts import Part
+from orchestrator.pipeline.guided.pages import ScriptWriter, dead_buttons
+from orchestrator.pipeline.guided.parts import Part, parts_of
 from orchestrator.pipeline.guided.planning import Step, ask_for_path, choose_steps
 from orchestrator.pipeline.guided.reproducing import reproduce
 from orchestrator.pipeline.starters import lay_template
@@ -31,6 +32,7 @@ MOST_FOLLOW_UPS = 4
 PLACES_TRIED = 3
 TRIES_ON_TOP = 3
 MOST_REPEATS = 3
+MOST_HUNCHES = 3
 
 
 class Guided:
@@ -49,6 +51,7 @@ class Guided:
         self._turns: Counter[Part] = Counter()
         """How often each place has been tried."""
         self._lines: Counter[tuple[Part, int]] = Counter()
+        self._scripts = ScriptWriter(work)
         self._built_on: list[Try] = []
         self._repairs: set[int] = set()
         """The numbers of the tries that mended the one before."""
@@ -91,7 +94,7 @@ class Guided:
         assert best is not None
         is_last = attempt >= effort.attempts or self._has_run_dry()
         doubt = Finding("", None, "not_shown", best.doubt, "warning" if is_last else "error")
-        work.needs_review = bool(best.doubt) and not (best.is_progress or work.is_new_project)
+        work.needs_review = bool(best.doubt) and not (best.may_be_written or work.is_new_project)
         return [*best.faults, *([doubt] if best.doubt else [])]
 
     def _is_judged(self) -> bool:
@@ -102,7 +105,8 @@ class Guided:
 
     def _has_run_dry(self) -> bool:
         last = self._tries[-MOST_REPEATS:]
-        return sum(each.is_repeat for each in last) == MOST_REPEATS
+        hunches = sum(each.is_hunch for each in self._tries)
+        return sum(each.is_repeat for each in last) == MOST_REPEATS or hunches >= MOST_HUNCHES
 
     async def _failures_meant(self) -> Sequence[Finding]:
         """Tests may have been failing for long, and for other reasons."""
@@ -136,13 +140,16 @@ class Guided:
             start, self._taken = self._tries[-1].changes, []
         elif further := self._try_to_build_on():
             evidence = replace(evidence, failure=further[0].failure, frames=())
-            steps, variation = [further[1]], self._built_on.count(further[0])
+            steps = [further[1]]
+            variation = self._built_on.count(further[0]) + 2 * len(self._tries) * (
+                not steps[0].size
+            )
             start, self._taken = further[0].changes, []
             self._built_on.append(further[0])
         else:
             steps, variation = self._next_steps()
             steps = self._rewind(steps)
-        editor = Editor(work, evidence, self._parts, attempt, self._lines)
+        editor = Editor(work, evidence, self._parts, attempt, self._lines, self._scripts)
         waiting, unusable = deque(steps), ""
         taken = [*(step for step, _ in self._taken), *steps]
         while waiting:
@@ -156,9 +163,9 @@ class Guided:
             if is_new and (front := export(work, step.path, step.name)):
                 work.emit(FileClosed(front))
             work.emit(Generate(attempt, "\n"))
-            if step.kind in ("edit", "add") and step.path in work.draft.changes:
+            if step.kind in ("edit", "add", "create", "handle") and step.path in work.draft.changes:
                 work.emit(FileClosed(step.path))
-            if not (waiting or repair) and len(taken) < len(self._steps) + MOST_FOLLOW_UPS:
+            if not (waiting or repair):
                 more = await asyncio.to_thread(self._further_steps, taken)
                 waiting += more
                 taken += more
@@ -193,7 +200,8 @@ class Guided:
         if not best.failure or best.gain <= 0 or self._built_on.count(best) >= TRIES_ON_TOP:
             return None
         self._work.draft.changes = dict(best.changes)
-        step = rework(self._work)
+        undone = (s for s in self._steps if s.kind == "edit" and s.path not in best.changes)
+        step = (next(undone, None) if len(self._steps) > 1 else None) or rework(self._work)
         return (best, step) if step else None
 
     def _next_steps(self) -> tuple[list[Step], int]:
@@ -206,10 +214,21 @@ class Guided:
             self._turns[part] += 1
             return [Step("edit", part.path, part)], self._turns[part] - 1
         last = self._tries[-1] if self._tries else Try()
+        if len(steps) == 1 and (better := self._counterpart(steps[0], last.better_place)):
+            self._steps = [Step("edit", better.path, better)]
+            return self._steps, 0
         # Shown a line that raised, a small model writes that line again.
         fault = last.changes and not last.raised and (last.reason or last.failure or last.doubt)
         note = prompts.render("tried", reason=fault) if fault else ""
         return [replace(step, note=note) for step in steps], len(self._tries) - len(self._repairs)
+
+    def _counterpart(self, step: Step, path: str) -> Part | None:
+        """In another file: the part of the same name, or else the likeliest."""
+        if not (path and step.part and step.part.symbol and self._work.context.can_show(path)):
+            return None
+        named = (p for p in parts_of(self._work.draft, path) if p.symbol)
+        same = (p for p in named if p.symbol and p.symbol.name == step.part.symbol.name)
+        return next(same, None) or next((p for p in self._parts if p.path == path), None)
 
     def _rewind(self, steps: list[Step]) -> list[Step]:
         """Go back to the step that went wrong, and return those to take from there."""
@@ -229,5 +248,6 @@ class Guided:
             findings = work.static_findings()
         if any(step.kind == "delete" for step in taken):
             return []  # A small model would garble the code that needs the file.
-        steps = filter(None, (follow_up(work, finding) for finding in findings))
-        return [step for step in steps if step not in taken][:1]
+        has_room = sum(step.kind != "handle" for step in taken) < len(self._steps) + MOST_FOLLOW_UPS
+        steps = filter(None, (follow_up(work, finding) for finding in findings if has_room))
+        return [step for step in (*steps, *dead_buttons(work.draft)) if step not in taken][:1]

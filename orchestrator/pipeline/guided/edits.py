@@ -1,5 +1,6 @@
 """Has the model carry out one step, with the smallest edit that could do."""
 
+import asyncio
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -11,32 +12,40 @@ from rapidfuzz import fuzz, process
 from orchestrator.changes.markers import indent_of
 from orchestrator.index.excerpts import relevance
 from orchestrator.index.imports.references import JAVASCRIPT, PYTHON
+from orchestrator.index.roles import role_of
 from orchestrator.index.words import count_terms
 from orchestrator.models.tokens import estimate_tokens
 from orchestrator.pipeline import prompts
 from orchestrator.pipeline.actions.table import perform
+from orchestrator.pipeline.choice import SOURCE_ROLES
+from orchestrator.pipeline.effort import effort_of
 from orchestrator.pipeline.guided.completion import Completion, UnusableError, start_of
+from orchestrator.pipeline.guided.conditions import add_condition, conditions_in
 from orchestrator.pipeline.guided.evidence import Evidence
 from orchestrator.pipeline.guided.fitting import fit, indented, is_sibling, put
+from orchestrator.pipeline.guided.judging import rater
 from orchestrator.pipeline.guided.new_files import EXAMPLE_TOKENS, examples_for, write_file
+from orchestrator.pipeline.guided.options import adjust_result
+from orchestrator.pipeline.guided.pages import ScriptWriter, page_of
 from orchestrator.pipeline.guided.parts import (
     Part,
     block_around,
     parts_of,
     start_of_statement,
     statement_at,
+    whole_file,
 )
 from orchestrator.pipeline.guided.planning import Size, Step, role_of_name
+from orchestrator.pipeline.guided.sampling import Rating, best_of
 from orchestrator.pipeline.guided.views import view
 from orchestrator.pipeline.work import Work
 
 SHORT_STATEMENT, SHORT_PART, LONGEST_BLOCK = 8, 14, 25
-SENTENCE, LINE, GROWTH = 90, 120, 350
+SENTENCE, GROWTH = 90, 350
 LEAST_LIKENESS, TRIES_A_LINE, LINES_OFFERED = 75, 2, 6
 INTENTION, DIAGNOSIS = "To do this, we need to", "The test fails because"
 _END_OF_SENTENCE = re.compile(r"[.:](?=\s)|\n|(?<=.{240})\s")
 _WORD = re.compile(r"[\w$]+")
-_END_OF_LINE = re.compile(r"(?<=\S)[ \t]*\n")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +55,7 @@ class Editor:
     parts: Sequence[Part]
     attempt: int
     lines_tried: Counter[tuple[Part, int]]
+    scripts: ScriptWriter
 
     async def take(self, step: Step, variation: int) -> None:
         """Raises UnusableError. Variation 0 is the likeliest edit; each later one is another."""
@@ -55,43 +65,79 @@ class Editor:
             await self._perform(
                 step.kind, path=step.path, **symbol, **{"to": step.name} if step.name else {}
             )
+        elif step.kind == "handle":
+            page = page_of(self.work.draft, step.path)
+            await self.scripts.handle(self._script_reply(page, step, variation), page, step)
         elif step.kind == "create":
             await self._create(step, variation)
         elif step.part is None:
             raise UnusableError("The code to change is no longer there.")
         elif step.kind == "add" and step.path.endswith((*PYTHON, *JAVASCRIPT, ".css")):
             await self._append(step, step.part, variation)
-        else:
+        elif not await self._edit_by_example(step, step.part, variation):
             await self._edit(step, step.part, variation)
 
+    async def _edit_by_example(self, step: Step, part: Part, variation: int) -> bool:
+        """Where the check leaves less than a line to write, every other try writes only that."""
+        check, option = self.work.reproduction, self.evidence.option
+        if not check or step.size or variation % 2:
+            return False
+        reply, rate = Completion(self.work, (), self.attempt, variation), await self._rater()
+        if option and option.path == part.path and part.holds(option.line):
+            return await adjust_result(reply, option, self.evidence.failure, rate)
+        return check.wants_error and await add_condition(reply, check, part, rate)
+
     async def _edit(self, step: Step, part: Part, variation: int) -> None:
-        size, fence = self._size(step, part, variation), prompts.opening(part.path, part.text)
+        size = self._size(step, part, variation)
         reply = self._reply([part], prompts.render("edit", note=step.note), variation)
         thought, span = await self._thought(reply, variation), range(len(part.lines))
         if len(span) > 1 and (size != "block" or len(span) > LONGEST_BLOCK):
-            at = None if variation else self._line_that_raised(step, part)
-            if at is None:
-                reply.text, opening = thought, f"{_wording(size)[0]} this line:\n{fence}"
-                quoted = await reply.add(opening, LINE, lambda t: start_of(_END_OF_LINE.search(t)))
-                at = _line_meant(part, quoted)
-                at = at if at in self._suspect_lines(part) else None
-            if at is None and not self.evidence.failure:
-                # Nothing says that an earlier try was in the wrong place.
-                at = next((line for where, line in self.lines_tried if where == part), None)
-            if at is None or self.lines_tried[part, at] >= TRIES_A_LINE:
-                at, thought = await self._another_line(step, part, size), ""
-            self.lines_tried[part, at] += 1
-            at = start_of_statement(self.work.draft, part, at, SHORT_STATEMENT)
+            at, thought = await self._line(step, part, size, reply, thought)
             span = (
                 block_around(part, at, LONGEST_BLOCK) if size == "block" else statement_at(part, at)
             )
             span = span if size == "block" or len(span) <= SHORT_STATEMENT else range(at, at + 1)
-        code = await _written(reply, thought, part, span, size)
-        if size != "insertion" and is_sibling(part, span, code, self.work.message):
-            span, size = statement_at(part, span.start), "insertion"
-            if "\n" not in code.strip():
-                code += await _written(reply, thought, part, span, size, begun=code)
-        await self._put(part, span[len(span) :] if size == "insertion" else span, code)
+        conditions = conditions_in(self.work.draft, part) if size == "condition" else ()
+        condition = next((each for each in conditions if each.row == part.rows[span.start]), None)
+        span = span[:1] if condition else span
+
+        async def write(reply: Completion) -> str:
+            if not condition:
+                return await _written(reply, thought, part, span, size)
+            begun = condition.opening(self.work.draft)
+            return begun + await reply.line(_lead_in(reply, thought, part, span, size) + begun)
+
+        async def place(code: str) -> None:
+            anchor, is_added = span, size == "insertion"
+            if not (is_added or condition) and is_sibling(part, span, code, self.work.message):
+                anchor, is_added = statement_at(part, span.start), True
+                if "\n" not in code.strip():
+                    code += await _written(reply, thought, part, anchor, "insertion", begun=code)
+            await self._put(part, anchor[len(anchor) :] if is_added else anchor, code)
+
+        is_cheap = size != "block" and role_of(part.path) in SOURCE_ROLES
+        count = effort_of(self.work.job).samples if is_cheap else 1
+        await best_of(count, reply, write, place, await self._rater())
+
+    async def _rater(self) -> Callable[[], Rating]:
+        return await asyncio.to_thread(rater, self.work, self.evidence)
+
+    async def _line(
+        self, step: Step, part: Part, size: Size, reply: Completion, thought: str
+    ) -> tuple[int, str]:
+        """Where to edit, and the thought if it led there."""
+        at = None if reply.variation else self._line_that_raised(step, part)
+        if at is None:
+            reply.text, fence = thought, prompts.opening(part.path, part.text)
+            at = _line_meant(part, await reply.line(f"{_wording(size)[0]} this line:\n{fence}"))
+            at = at if at in self._suspect_lines(part) else None
+        if at is None and not self.evidence.failure:
+            # Nothing says that an earlier try was in the wrong place.
+            at = next((line for where, line in self.lines_tried if where == part), None)
+        if at is None or self.lines_tried[part, at] >= TRIES_A_LINE:
+            at, thought = await self._another_line(step, part, size), ""
+        self.lines_tried[part, at] += 1
+        return start_of_statement(self.work.draft, part, at, SHORT_STATEMENT), thought
 
     async def _another_line(self, step: Step, part: Part, size: Size) -> int:
         """Left to quote one, a model comes back to the same line, or to one from the request."""
@@ -155,11 +201,11 @@ class Editor:
 
     def _size(self, step: Step, part: Part, variation: int) -> Size:
         """A rewrite drifts into lines that were right, so only a short part begins with one."""
-        sizes: tuple[Size, ...] = ("line", "insertion", "block")
+        sizes: tuple[Size, ...] = ("line", "insertion", "block", "condition")
         if step.size and not variation:
             return step.size
         if self.evidence.failures:
-            sizes = ("line", "line", "line", "block")
+            sizes = ("line", "condition", "insertion", "line", "block")
         elif step.kind == "add":
             sizes = ("insertion", "block")
         elif len(part.lines) <= SHORT_PART and part.symbol:
@@ -190,6 +236,9 @@ class Editor:
         put(draft, step.path, at, at, _spaced(step.path, new))
 
     async def _create(self, step: Step, variation: int) -> None:
+        if self.work.is_new_project and (page := page_of(self.work.draft, step.path)):
+            await self.scripts.begin(self._script_reply(page, step, variation), page, step.path)
+            return
         examples = examples_for(self.work, step.path) or _within(self.parts, EXAMPLE_TOKENS)
         start = _opening(step, "", is_member=False) if step.path.endswith(PYTHON) else ""
         if start and not self.work.draft.text(step.path):
@@ -202,6 +251,12 @@ class Editor:
                 self.work, step, lambda task: self._reply(examples, task, variation)
             )
         await self._perform("write", path=step.path, content=content)
+
+    def _script_reply(self, page: str, step: Step, variation: int) -> Completion:
+        """The same prompt for each piece, so that the server reads it once."""
+        parts = _within([whole_file(self.work.draft, page)], 2 * EXAMPLE_TOKENS)
+        task = prompts.render("create", step=replace(step, note=""), current="")
+        return self._reply(parts, task, variation)
 
     def _reply(self, parts: Sequence[Part], task: str, variation: int) -> Completion:
         messages = view(self.work, self.evidence, parts, task)
@@ -231,12 +286,17 @@ def _wording(size: Size) -> tuple[str, str]:
 async def _written(
     reply: Completion, thought: str, part: Part, span: range, size: Size, begun: str = ""
 ) -> str:
-    """The new code, after the old lines have been quoted for the model."""
+    opening = _lead_in(reply, thought, part, span, size) + begun
+    limit = estimate_tokens("\n".join(part.lines[span.start : span.stop])) + GROWTH
+    return await reply.code(opening, limit, prompts.fence_for(part.text))
+
+
+def _lead_in(reply: Completion, thought: str, part: Part, span: range, size: Size) -> str:
+    """Has the reply quote the old lines, and returns what comes between them and the new."""
     old, (verb, joint) = "\n".join(part.lines[span.start : span.stop]), _wording(size)
-    fence, closing = prompts.opening(part.path, part.text), prompts.fence_for(part.text)
+    fence = prompts.opening(part.path, part.text)
     reply.text = f"{thought}{verb} {'these lines' if len(span) > 1 else 'this line'}:\n{fence}{old}"
-    opening = f"\n{closing}\n{joint}:\n{fence}{begun}"
-    return await reply.code(opening, estimate_tokens(old) + GROWTH, closing)
+    return f"\n{prompts.fence_for(part.text)}\n{joint}:\n{fence}"
 
 
 def _line_meant(part: Part, quoted: str) -> int | None:

@@ -16,7 +16,9 @@ from orchestrator.index.symbols import ROUTINE_KINDS, Symbol
 from orchestrator.index.words import count_terms
 from orchestrator.pipeline.choice import FILE_LIMIT, SOURCE_ROLES, shortlist
 from orchestrator.pipeline.context import Choice
+from orchestrator.pipeline.guided.options import Option
 from orchestrator.pipeline.guided.parts import Part, parts_of
+from orchestrator.pipeline.guided.recent import with_recent_edits
 from orchestrator.pipeline.history import carried_over, earlier_exchanges
 from orchestrator.pipeline.work import Work
 from orchestrator.runtime.suspects import suspect_lines
@@ -53,6 +55,7 @@ class Evidence:
     """Of the first of `failures`, or of the request's example, if that runs and goes wrong."""
     suspects: Mapping[tuple[str, int], float] = field(default_factory=dict)
     """The lines that run when it fails, each with a suspicion of up to 1."""
+    option: Option | None = None
 
 
 def gather(work: Work, failures: Sequence[Finding]) -> Evidence:
@@ -75,7 +78,7 @@ def gather(work: Work, failures: Sequence[Finding]) -> Evidence:
         unknown,
         "\n".join([prose.strip(), failure, *earlier]).lstrip(),
         failures[0].message[:LONGEST_FAILURE] if failures else "",
-        suspect_lines(work.session) if failures else {},
+        with_recent_edits(work, suspect_lines(work.session)) if failures else {},
     )
 
 

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from orchestrator.changes.markers import indent_of
-from orchestrator.index.grammars import parse
 from orchestrator.pipeline.draft import Draft
 from orchestrator.pipeline.guided.completion import UnusableError
 from orchestrator.pipeline.guided.parts import Part, statement_at
+from orchestrator.pipeline.guided.syntax import has_error
 
+MOST_REPEATED = 3
+_STATEMENT = re.compile(r"\w.*[=(].*[^,>{:(]")
 _WORD = re.compile(r"[\w$]+")
 
 
@@ -25,12 +27,11 @@ def fit(draft: Draft, part: Part, span: range, code: str) -> None:
 
     def cost(edit: tuple[int, int, list[str]]) -> tuple[bool, int, int]:
         first, last, lines = edit
-        syntax = parse(part.path, "\n".join([*file[:first], *lines, *file[last:]]).encode())
         same = sum(
             b.size for b in SequenceMatcher(None, file[first:last], lines).get_matching_blocks()
         )
         return (
-            bool(syntax and syntax.root_node.has_error),
+            has_error(part.path, "\n".join([*file[:first], *lines, *file[last:]])),
             len(lines) + last - first - 2 * same,
             -first,
         )
@@ -43,6 +44,9 @@ def fit(draft: Draft, part: Part, span: range, code: str) -> None:
     meant = {old[at].strip() for at in span}
     if len(set(before) - set(after) - meant - {""}) > len(set(after) - set(before)):
         raise UnusableError("The reply left out lines that it was not asked to change.")
+    following = {line.strip() for line in file[last : part.rows[-1] + 1]} - set(before)
+    if span and len(set(filter(_STATEMENT.fullmatch, after)) & following) >= MOST_REPEATED:
+        raise UnusableError("The reply went on into the lines that follow, which would run twice.")
     put(draft, part.path, first, last, lines)
 
 

@@ -1,34 +1,24 @@
-"""The next step that a finding calls for, and the accidents that the gate must let pass."""
+"""The next step that a finding calls for."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import PurePosixPath
 
 from orchestrator.core.findings import Finding
-from orchestrator.index.grammars import parse
-from orchestrator.index.imports.references import HTML, JAVASCRIPT, PYTHON, references
-from orchestrator.index.indexed_file import index_file
+from orchestrator.index.imports.references import HTML
 from orchestrator.index.roles import role_of
-from orchestrator.index.symbols import ROUTINE_KINDS
-from orchestrator.index.words import count_terms
 from orchestrator.pipeline.actions.wiring import name_in
 from orchestrator.pipeline.choice import SOURCE_ROLES
-from orchestrator.pipeline.draft import Draft
 from orchestrator.pipeline.guided.parts import Part, parts_of
 from orchestrator.pipeline.guided.planning import Step
 from orchestrator.pipeline.snapshot import text_of
 from orchestrator.pipeline.work import Work
-
-_CUSTOM_TAG = re.compile(r"<([a-z]\w*-[\w-]+)")
 
 
 def follow_up(work: Work, finding: Finding) -> Step | None:
     """None when the finding is a fault in what was written, and not a part still to write."""
     name, path = name_in(finding), finding.path
     other = finding.related[0] if finding.related else ""
-    is_called = bool(name) and f"{name}(" in work.draft.text(path)
+    is_called = name and re.search(rf"(?<![\w$]){re.escape(name)}\(", work.draft.text(path))
     match finding.code:
         case "missing_file" if finding.severity == "error" and other:
             return Step("create", other, note=f"{path} needs it.")
@@ -67,69 +57,12 @@ def rework(work: Work) -> Step | None:
     return Step("edit", most.path, most, line=fresh[most][0] + 1, size="block") if most else None
 
 
-def only_comments(draft: Draft) -> bool:
-    """Whether every changed file has the same tokens as before, apart from its comments."""
-
-    def tokens(path: str, content: bytes | None) -> object:
-        syntax = parse(path, content) if content else None
-        pending, found = [syntax.root_node] if syntax else [], []
-        while pending:
-            if (node := pending.pop()).type != "comment":
-                pending += node.children
-                found.append(node.text if "string" in node.type or not node.children else node.type)
-        return found or content
-
-    scripts = PYTHON + JAVASCRIPT
-    return all(
-        path.endswith(scripts) and tokens(path, change.before) == tokens(path, change.after)
-        for path, change in draft.changes.items()
-    )
-
-
 def with_its_line(work: Work, finding: Finding) -> str:
     """A part is shown without numbers."""
     if not finding.line or finding.code == "lost_definition":
         return finding.message
     line = "".join(work.draft.lines(finding.path)[finding.line - 1 : finding.line]).strip()
     return f"{finding.message}\nAt: {line[:160]}"
-
-
-def losses(work: Work, findings: Sequence[Finding]) -> Iterator[Finding]:
-    """What went without the request naming it. From a small model, that is an accident."""
-    asked = count_terms(work.message).keys()
-    gone = [finding for finding in findings if finding.code == "lost_definition"]
-    pages = (path for path, change in work.draft.changes.items() if change.after is not None)
-    for path in (path for path in pages if path.endswith(HTML)):
-        before = _elements(path, text_of(work.draft.original, path))
-        names = sorted(before - _elements(path, work.draft.text(path)))
-        gone += [Finding(path, None, "lost_element", f"`{name}` is gone.") for name in names]
-    yield from _overridden(work)
-    for loss in gone:
-        if not asked & count_terms(re.sub("-", " ", name_in(loss))).keys():
-            yield replace(loss, severity="error")
-
-
-def _overridden(work: Work) -> Iterator[Finding]:
-    """Of two definitions that are alike, the later one wins in silence."""
-    for path in work.draft.changes:
-        old = index_file(path, work.draft.original.read(path) or b"")
-        before, after = (
-            Counter((s.full_name, s.signature) for s in symbols if s.kind in ROUTINE_KINDS)
-            for symbols in (old.symbols if old else (), work.draft.symbols(path))
-        )
-        for (name, signature), count in after.items():
-            if count > before[name, signature] > 0:
-                yield Finding(path, None, "lost_definition", f"`{name}` is now defined twice.")
-
-
-def _elements(path: str, page: str) -> set[str]:
-    """Those that make a page work: its ids, its custom elements and the scripts that it loads."""
-    file = index_file(path, page.encode())
-    loaded = (
-        r.specifier for r in references(path, page.encode()) if r.kind in ("script", "module")
-    )
-    ids = (symbol.name for symbol in file.symbols) if file else ()
-    return {*ids, *_CUSTOM_TAG.findall(page), *(PurePosixPath(each).name for each in loaded)}
 
 
 def _element_file(work: Work) -> PurePosixPath | None:

@@ -2,21 +2,30 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from orchestrator.changes.changeset import FileChange
 from orchestrator.core.findings import Finding, errors_in
-from orchestrator.index.clues import bounded
 from orchestrator.pipeline import prompts
+from orchestrator.pipeline.dialects import PAGE
 from orchestrator.pipeline.guided.evidence import LONGEST_FAILURE, Evidence
-from orchestrator.pipeline.guided.follow_ups import losses, only_comments, with_its_line
+from orchestrator.pipeline.guided.follow_ups import with_its_line
+from orchestrator.pipeline.guided.sampling import Rating
+from orchestrator.pipeline.guided.slips import (
+    added_lines,
+    losses,
+    only_comments,
+    recites_example,
+    unknown_members,
+)
+from orchestrator.pipeline.literals import quotes_in
 from orchestrator.pipeline.work import Work
+from orchestrator.runtime.session import NotRunError
+from orchestrator.runtime.suspects import passes_all
 from orchestrator.workspace.masks import hide
 
-MOST_QUOTES = 8
-# A string in brackets is an argument or an item, so the first branch passes over those.
-_QUOTE = re.compile(r'\w\([^()\n]*\)|\[[^\n\[\]]*\]|["“]([^"“”\n]{1,60})["”]')
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
 
 
@@ -36,23 +45,40 @@ class Try:
     failure: str = ""
     """How they still fail."""
     is_repeat: bool = False
-    is_tested: bool = False
-    """Whether the project's own checks ran on it."""
+    may_be_written: bool = False
+    """In spite of its doubt: it gets further and is tested, or the doubt is only a hunch."""
+    is_hunch: bool = False
+    """Whether the doubt rests on the model's word alone."""
+    better_place: str = ""
+    """The file that has what it tried to use."""
     raised: Finding | None = None
     """Its first error, if a test, a page or the type checker came upon that."""
 
     @property
-    def merit(self) -> tuple[bool, bool, bool, int]:
-        return not self.reason, not self.doubt, bool(self.changes), self.gain
-
-    @property
-    def is_progress(self) -> bool:
-        """Whether it is worth writing, though it may not do all that was asked."""
-        return self.gain > 0 and self.is_tested
+    def merit(self) -> tuple[bool, bool, bool, bool, int]:
+        return not self.reason, not self.doubt, self.may_be_written, bool(self.changes), self.gain
 
     @property
     def is_right(self) -> bool:
         return bool(self.changes) and not (self.reason or self.doubt)
+
+
+def rater(work: Work, evidence: Evidence) -> Callable[[], Rating]:
+    """What tells samples apart, against the draft as it stands. Both block."""
+    check = work.reproduction
+    before = check.progress() if check else 0
+
+    def by_the_check() -> Rating:
+        if not check or recites_example(check):
+            return Rating(False)
+        return Rating(check.progress() > before or not check.failure(), check.progress())
+
+    def by_the_tests() -> Rating:
+        with suppress(NotRunError):
+            return Rating(not evidence.failures or passes_all(work.session, work.draft.changes))
+        return Rating(True)
+
+    return by_the_check if check else by_the_tests
 
 
 class Judge:
@@ -62,7 +88,7 @@ class Judge:
         self._evidence = evidence
         check = work.reproduction
         self._start = (check.progress(), check.failure()) if check else (0, "")
-        self._is_wanted: dict[str, bool] = {}
+        self._answers: dict[tuple[str, str], bool] = {}
 
     async def judge(self, earlier: Sequence[Try]) -> Try:
         """The draft, by the cheapest check first."""
@@ -70,7 +96,8 @@ class Judge:
         if same := next((each for each in earlier if each.changes == changes), None):
             return replace(same, reason=same.reason or "It repeats an earlier try.", is_repeat=True)
         this = await asyncio.to_thread(self._by_the_check, Try(changes))
-        if this.doubt and any(not each.reason and each.gain >= this.gain for each in earlier):
+        rivals = (each for each in earlier if not each.reason and each.failure)
+        if this.doubt and any(each.gain >= this.gain for each in rivals):
             return replace(this, gain=min(this.gain, 0) - 1)  # Not worth the gate's time.
         verdict = await work.check()
         lost = list(losses(work, verdict.findings))
@@ -78,9 +105,13 @@ class Judge:
             first = errors[0]
             raised = first if first.code in ("test_failed", "page_error", "type_error") else None
             return Try(changes, lost, with_its_line(work, first), culprit=first.path, raised=raised)
-        this = replace(this, is_tested=verdict.proof != "unchecked")
+        is_tested = verdict.proof != "unchecked"
+        if work.reproduction and work.reproduction.dialect is PAGE:
+            # Steps in a browser are often wrong in themselves, so they only choose among tries.
+            plain = await self._by_the_request(Try(changes))
+            return plain if plain.doubt or not this.doubt else _as_hunch(this, this.doubt)
         if work.reproduction:
-            return this
+            return replace(this, may_be_written=bool(this.doubt) and is_tested and this.gain > 0)
         if not self._evidence.failures:
             return await self._by_the_request(this)
         if not verdict.fixed:
@@ -88,11 +119,14 @@ class Judge:
         for name, message in verdict.still_failing.items():
             doubt = f"The problem may be fixed only in part: {name} still fails."
             failure = hide(f"{name}\n{message}")[:LONGEST_FAILURE]
-            return replace(this, doubt=doubt, gain=len(verdict.fixed), failure=failure)
+            gain = len(verdict.fixed)
+            return replace(this, doubt=doubt, gain=gain, failure=failure, may_be_written=is_tested)
         return this
 
     def _by_the_check(self, this: Try) -> Try:
-        if not ((check := self._work.reproduction) and (failure := check.failure())):
+        if (check := self._work.reproduction) and recites_example(check):
+            return replace(this, doubt="The change knows only the request's example.", gain=-1)
+        if not (check and (failure := check.failure())):
             return this
         doubt = f"The problem is not fixed, by a check that the model wrote:\n{failure}"
         # Another wrong value is half a step: at least the try is in the right place.
@@ -107,14 +141,20 @@ class Judge:
             return replace(this, doubt=f"The change has none of these names: {', '.join(names)}.")
         if only_comments(work.draft) and not await self._affirms("comments", "comments"):
             return replace(this, doubt="The change is only to comments or white space.")
-        quotes = list(dict.fromkeys(filter(None, _QUOTE.findall(bounded(work.message)))))
-        absent = [quote for quote in quotes[:MOST_QUOTES] if self._lacks(written, quote)]
+        for member, home in unknown_members(work):
+            return replace(this, doubt=f"Nothing sets `{member}` there.", better_place=home)
+        quotes = quotes_in(work.message)
+        absent = [quote for quote in quotes if self._lacks(written, quote)]
         if lacking := [
             f'"{quote}"' for quote in absent if await self._affirms("quote", "shown", quote)
         ]:
             return replace(
                 this, doubt=f"The change lacks {', '.join(lacking)}.", gain=-len(lacking)
             )
+        added = "" if work.is_new_project else "\n".join(added_lines(work.draft, *this.changes))
+        for quote in (quote for quote in quotes if quote in added and re.search(r"\d", quote)):
+            if await self._affirms("example_number", "example", quote):
+                return _as_hunch(this, f'The number in "{quote}" is fixed, and not worked out.')
         return this
 
     def _lacks(self, written: str, quote: str) -> bool:
@@ -126,9 +166,13 @@ class Judge:
 
     async def _affirms(self, template: str, field: str, quote: str = "") -> bool:
         """A request may as well quote what is wrong, or ask for comments alone."""
-        if quote not in self._is_wanted:
+        if (template, quote) not in self._answers:
             question = prompts.user(template, request=self._work.message, quote=quote)
             talk = [prompts.system("system"), question]
             picked = await self._work.calls.pick(template, talk, field, ["yes", "no"])
-            self._is_wanted[quote] = picked == "yes"
-        return self._is_wanted[quote]
+            self._answers[template, quote] = picked == "yes"
+        return self._answers[template, quote]
+
+
+def _as_hunch(this: Try, doubt: str) -> Try:
+    return replace(this, doubt=doubt, is_hunch=True, may_be_written=True)

@@ -1,20 +1,18 @@
 """Has the model write a whole file."""
 
-import re
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
 from orchestrator.index.imports.references import HTML
 from orchestrator.models.tokens import estimate_tokens
 from orchestrator.pipeline import prompts
-from orchestrator.pipeline.guided.completion import Completion, start_of
+from orchestrator.pipeline.guided.completion import Completion
+from orchestrator.pipeline.guided.pages import LONGEST_FILE, write_markup
 from orchestrator.pipeline.guided.parts import Part, whole_file
 from orchestrator.pipeline.guided.planning import Step
 from orchestrator.pipeline.work import Work
 
-LONGEST_FILE, EXAMPLE_TOKENS = 3000, 250
-_END_OF_MARKUP = re.compile(r"<script|<style|</body|^```", re.M)
-_END_OF_SCRIPT = re.compile(r"</script|^```", re.M)
+EXAMPLE_TOKENS = 250
 
 
 def examples_for(work: Work, path: str) -> list[Part]:
@@ -38,26 +36,9 @@ async def write_file(work: Work, step: Step, begin: Callable[[str], Completion])
     current = work.draft.text(step.path)
     head, body, _ = current.partition("<body>\n")
     if body and step.path.endswith(HTML):
-        return await _page(begin(prompts.render("create_page", step=step)), head + body)
+        return await write_markup(begin(prompts.render("create_page", step=step)), head + body)
     fence = "`" * (4 if step.path.endswith(".md") else 3)
     reply = begin(prompts.render("create", step=step, current=current))
     opening = fence + prompts.opening(step.path).lstrip("`")
     code = await reply.code(opening, LONGEST_FILE + estimate_tokens(current), fence)
     return f"{code.rstrip()}\n"
-
-
-async def _page(reply: Completion, head: str) -> str:
-    """Left to itself, a small model writes styles at length and puts its script off for later."""
-
-    def end_of_markup(text: str) -> int | None:
-        return match.end() if (match := _END_OF_MARKUP.search(text)) else None
-
-    written = await reply.add(f"```html\n{head}", LONGEST_FILE, end_of_markup)
-    page = head + written[: start_of(_END_OF_MARKUP.search(written))].rstrip()
-    if written.endswith(("<script", "<style")):
-        reply.text = f"```html\n{page}"
-        script = await reply.add(
-            "\n  <script>\n", LONGEST_FILE, lambda text: start_of(_END_OF_SCRIPT.search(text))
-        )
-        page += f"\n  <script>\n{script.rstrip()}\n  </script>"
-    return f"{page}\n</body>\n</html>\n"

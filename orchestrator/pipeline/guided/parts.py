@@ -10,6 +10,7 @@ from orchestrator.index.grammars import parse
 from orchestrator.index.imports.references import PYTHON
 from orchestrator.index.symbols import ROUTINE_KINDS, Symbol
 from orchestrator.pipeline.draft import Draft
+from orchestrator.pipeline.guided.syntax import nodes_in
 
 LONGEST_PART = 45
 _STATEMENTS = ("statement", "declaration", "definition")
@@ -147,16 +148,11 @@ def _split(rows: list[int], lines: Sequence[str]) -> Iterator[list[int]]:
 
 def _remark_rows(path: str, text: str) -> tuple[set[int], set[int]]:
     """The lines that hold only a docstring, and those that hold only a comment."""
-    syntax, lines = parse(path, text.encode()), text.split("\n")
-    docstrings: set[int] = set()
-    comments: set[int] = set()
-    pending = [syntax.root_node] if syntax else []
-    while pending:
-        node = pending.pop()
+    lines, docstrings, comments = text.split("\n"), set[int](), set[int]()
+    for node in nodes_in(path, text):
         row, column = node.start_point
         is_string = node.type == "expression_statement" and node.children[0].type == "string"
-        if not (node.type == "comment" or (is_string and path.endswith(PYTHON))):
-            pending += node.named_children
-        elif not lines[row][:column].strip():
+        is_remark = node.type == "comment" or (is_string and path.endswith(PYTHON))
+        if is_remark and not lines[row][:column].strip():
             (docstrings if is_string else comments).update(range(row, node.end_point.row + 1))
     return docstrings, comments

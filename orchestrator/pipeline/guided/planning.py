@@ -20,7 +20,7 @@ from orchestrator.pipeline.guided.parts import Part
 from orchestrator.pipeline.history import earlier_exchanges
 from orchestrator.pipeline.work import Work
 
-Size = Literal["line", "insertion", "block"]
+Size = Literal["line", "insertion", "condition", "block"]
 MOST_STEPS = 3
 DONE = "no other step"
 SHOWN_WHOLE, LINES_SHOWN, LONGEST_LINE = 3, 2, 100
@@ -29,14 +29,14 @@ _WORD = re.compile(r"(?<![\w$])(?!\d)[\w$]+")
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    kind: Literal["edit", "add", "create", "rename", "move", "delete"]
+    kind: Literal["edit", "add", "create", "handle", "rename", "move", "delete"]
     path: str
     part: Part | None = None
     """What is edited, or what an addition is modelled on."""
     symbol: Symbol | None = None
     """What is renamed, or the class that gets an addition."""
     name: str = ""
-    """The new name, or the new path."""
+    """The new name, the new path, or the id of the button to handle."""
     note: str = ""
     """The finding that called for this step."""
     line: int | None = None
@@ -125,7 +125,7 @@ def _sequels(
 
 def _options(work: Work, evidence: Evidence, parts: Sequence[Part]) -> Mapping[str, Step]:
     steps = [Step("edit", part.path, part) for part in parts]
-    if evidence.failures and steps:
+    if (evidence.failures or evidence.option) and steps:
         return {str(step): step for step in steps}
     # A name that is given a value is a parameter's, not a definition's.
     names = [name for name in evidence.new_names if f"{name}=" not in work.message][:2]
