@@ -39,6 +39,9 @@ class Plan:
     """Stop once this many of `passed` have failed."""
     traces: bool = False
     """Whether to note the lines that each test runs."""
+    variants: Sequence[tuple[str, int, str]] = ()
+    """Each a file, a row and its new text. For `seconds`, the test in `passed` is run on them,
+    and gives results that are named `variant 0` and so on."""
 
 
 def run_step(session: Session, step: Step, draft: Draft, plan: Plan) -> Report:
@@ -48,7 +51,12 @@ def run_step(session: Session, step: Step, draft: Draft, plan: Plan) -> Report:
     with session.surroundings(draft) as place:
         paths = {name: str(place.temporary / f".{name}") for name in ("report", "plan")}
         first = [relpath(path, step.folder or ".") for path in plan.first]
-        orders = {**asdict(replace(plan, passed=())), "passed": plan.passed, "first": first}
+        orders = {
+            **asdict(replace(plan, passed=(), variants=())),
+            "passed": plan.passed,
+            "first": first,
+        }
+        orders["variants"] = [(relpath(p, step.folder or "."), *rest) for p, *rest in plan.variants]
         (place.copy.temporary / ".plan").write_text(json.dumps(orders | paths))
         variables = {name: value.format(**paths) for name, value in runner.variables.items()}
         if runner.options:

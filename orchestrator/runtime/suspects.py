@@ -2,7 +2,9 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
+from itertools import takewhile
 
 from orchestrator.changes.changeset import ChangeSet
 from orchestrator.index.roles import Role, role_of
@@ -34,6 +36,28 @@ def suspect_lines(session: Session) -> dict[tuple[str, int], float]:
     }
     highest = max(scores.values(), default=1)
     return {line: score / highest for line, score in scores.items()}
+
+
+def screened(
+    session: Session, variants: Sequence[tuple[str, int, str]], seconds: float
+) -> list[bool]:
+    """Whether each of the first so many mends one failing test. Empty unless that is in Python.
+
+    A variant is a file, a row and its new text. This is many times faster than `passes_all`.
+    """
+    draft = session.draft({})
+    for step in all_steps(session, draft):
+        before = session.runtime.results.before(session, step, draft)
+        failed = (
+            name for name in before.named("failed") if before.results[name].file.endswith(".py")
+        )
+        if name := next(failed, None):
+            limit = seconds + _LEAST_SECONDS + before.seconds * _SLOWDOWN
+            plan = Plan(limit, seconds, [before.results[name].file], [name], variants=variants)
+            results = run_step(session, step, draft, plan).results
+            found = (results.get(f"variant {number}") for number in range(len(variants)))
+            return [result.outcome == "passed" for result in takewhile(bool, found) if result]
+    return []
 
 
 def passes_all(session: Session, changes: ChangeSet) -> bool:

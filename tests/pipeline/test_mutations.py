@@ -1,8 +1,13 @@
 """Failing tests choose among small changes."""
 
+from contextlib import closing
+
 import pytest
 from dulwich import porcelain
 
+from orchestrator.core.settings import Settings
+from orchestrator.pipeline.project import Project
+from orchestrator.runtime.suspects import screened
 from tests.support.replies import guided_script
 from tests.support.runs import all_details
 from tests.support.service import details_of, status_of
@@ -131,3 +136,24 @@ def test_what_git_shows_was_just_edited_is_tried_first(service, model, is_commit
 
     assert source == STOCK
     assert search["arguments"]["tried"] <= 3
+
+
+@pytest.mark.parametrize("runner", ["unittest", "pytest"])
+def test_variants_are_screened_inside_the_runner(tmp_path, monkeypatch, environment, runner):
+    monkeypatch.setenv("VIRTUAL_ENV", str(environment))
+    files = {
+        "stock.py": STOCK.replace("<= 0", "< 0").replace("\n", "\r\n"),
+        "test_stock.py": TESTS,
+        "orchestrator.toml": f'test = "python -m {runner}"\n',
+    }
+    for path, text in files.items():
+        (tmp_path / path).write_bytes(text.encode())
+    lines = {
+        "    if missing > 0:": False,
+        "    if (:": False,
+        "    while True: pass\n    if missing:": False,
+        "    if missing <= 0:": True,
+    }
+    with closing(Project(tmp_path, Settings())) as project:
+        variants = [("stock.py", 2, line) for line in lines]
+        assert screened(project.runtime.session(), variants, 30) == list(lines.values())

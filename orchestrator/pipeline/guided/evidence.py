@@ -138,7 +138,7 @@ def _spread(parts: Sequence[Part]) -> list[Part]:
 
 
 def _score(part: Part, words: float, evidence: Evidence, asked: Set[str]) -> float:
-    symbol, score = part.symbol, words + SUSPECT * _suspicion(part, evidence) ** 2
+    symbol, score = part.symbol, words + SUSPECT * suspicion_of(part, evidence) ** 2
     for depth, (path, line) in enumerate(dict.fromkeys(evidence.frames), 1):
         score += FRAME / depth**2 * (path == part.path and part.holds(line))
     if symbol:
@@ -153,7 +153,7 @@ def _score(part: Part, words: float, evidence: Evidence, asked: Set[str]) -> flo
     return score
 
 
-def _suspicion(part: Part, evidence: Evidence) -> float:
+def suspicion_of(part: Part, evidence: Evidence) -> float:
     return max(evidence.suspects.get((part.path, row + 1), 0) for row in part.rows)
 
 
@@ -163,7 +163,7 @@ def _is_source(path: str) -> bool:
 
 def _weight(part: Part, evidence: Evidence, choice: Choice) -> float:
     """Documents, tests, styles, types and imports have a request's words, but are seldom meant."""
-    if evidence.suspects and not _suspicion(part, evidence):
+    if evidence.suspects and not suspicion_of(part, evidence):
         return NOT_RUN if part.symbol and part.symbol.kind in ROUTINE_KINDS else ASIDE
     if role_of(part.path) is Role.STYLE and Role.STYLE not in map(role_of, choice.files):
         return ASIDE

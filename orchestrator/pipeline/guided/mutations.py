@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import pairwise, permutations
 from operator import itemgetter
 
@@ -16,12 +16,12 @@ from orchestrator.pipeline.actions.observation import Observation
 from orchestrator.pipeline.actions.table import report
 from orchestrator.pipeline.draft import Draft
 from orchestrator.pipeline.effort import effort_of
-from orchestrator.pipeline.guided.evidence import Evidence
-from orchestrator.pipeline.guided.parts import Part
+from orchestrator.pipeline.guided.evidence import Evidence, suspicion_of
+from orchestrator.pipeline.guided.parts import Part, parts_of
 from orchestrator.pipeline.guided.syntax import nodes_in, source_of, with_replaced, within
 from orchestrator.pipeline.work import Work
 from orchestrator.runtime.session import NotRunError
-from orchestrator.runtime.suspects import passes_all
+from orchestrator.runtime.suspects import passes_all, screened
 
 _PAIRS = (
     "< <=, > >=, < >, <= >=, == !=, === !==, + -, += -=, += =, * /, / //, and or, && ||, "
@@ -32,6 +32,7 @@ _PAIRS = (
 _ALTERNATIVES = [each for pair in _PAIRS.split(", ") for each in permutations(pair.split(), 2)]
 _TEXTS, _NUMBERS = ("string_content", "string_fragment"), ("integer", "number")
 _LEAST_LIKENESS = 80
+_MOST_PLACES, _BATCH, _BATCH_SECONDS = 16, 400, 8
 # How likely each kind is, against a changed operator.
 _MISSPELT, _UNUSED, _OPERATOR, _ARGUMENT, _OTHER_NAME = 4.0, 3.0, 1.0, 1.0, 0.6
 _BORROWED, _OFF_BY_ONE, _DROPPED = 0.9, 0.5, 0.4
@@ -55,11 +56,23 @@ async def mend_by_mutation(work: Work, evidence: Evidence, parts: Sequence[Part]
     draft, base, tried = work.draft, dict(work.draft.changes), 0
     deadline = time.monotonic() + effort_of(work.job).mutation_seconds
     with suppress(NotRunError):
-        for each in await asyncio.to_thread(mutations, draft, evidence, parts):
-            if time.monotonic() >= deadline:
+        candidates = await asyncio.to_thread(
+            mutations, draft, evidence, _places(work, evidence, parts)
+        )
+        verdicts: list[bool] = []
+        for each in candidates:
+            if (left := deadline - time.monotonic()) <= 0:
                 break
             work.calls.budget.spend(0)
+            if tried == len(verdicts):
+                batch = [astuple(one) for one in candidates[tried : tried + _BATCH]]
+                found = await asyncio.to_thread(
+                    screened, work.session, batch, min(left, _BATCH_SECONDS)
+                )
+                verdicts += found or [True] * len(batch)
             tried += 1
+            if not verdicts[tried - 1]:
+                continue
             draft.splice(each.path, each.row, each.row + 1, each.line.split("\n"))
             changes, draft.changes = draft.changes, dict(base)
             if await asyncio.to_thread(passes_all, work.session, changes):
@@ -74,9 +87,18 @@ async def mend_by_mutation(work: Work, evidence: Evidence, parts: Sequence[Part]
     return False
 
 
+def _places(work: Work, evidence: Evidence, parts: Sequence[Part]) -> list[Part]:
+    """More than the model is offered, since no reading is needed."""
+    paths = dict.fromkeys(path for path, _ in evidence.suspects)
+    offered = (path for path in paths if path in work.paths() and work.context.can_show(path))
+    others = [part for path in offered for part in parts_of(work.draft, path)]
+    others.sort(key=lambda part: -suspicion_of(part, evidence))
+    return list(dict.fromkeys([*parts, *others]))[:_MOST_PLACES]
+
+
 def mutations(draft: Draft, evidence: Evidence, parts: Sequence[Part]) -> list[Mutation]:
     """The likeliest first."""
-    weights: dict[str, tuple[float, Mutation]] = {}
+    weights: dict[int, tuple[float, Mutation]] = {}
     for rank, part in enumerate(parts):
         lines = draft.lines(part.path)
         for weight, first, last, text in _swaps(draft, part):
@@ -84,7 +106,7 @@ def mutations(draft: Draft, evidence: Evidence, parts: Sequence[Part]) -> list[M
             weight *= evidence.suspects.get((part.path, row + 1), 0) if evidence.suspects else 1
             if weight and row == last.end_point.row:
                 line = with_replaced(lines[row], first, last, text)
-                whole = "\n".join([part.path, *lines[:row], line, *lines[row + 1 :]])
+                whole = hash("\n".join([part.path, *lines[:row], line, *lines[row + 1 :]]))
                 found = weight / (2 + rank), Mutation(part.path, row, line)
                 weights[whole] = max(weights.get(whole, found), found, key=itemgetter(0))
     return [each for _, each in sorted(weights.values(), key=itemgetter(0), reverse=True)]

@@ -15,6 +15,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from .lines import traced
+from .variants import screen
 
 
 class Overran(BaseException):
@@ -30,6 +31,8 @@ class Record:
         self._passed = set(settings["passed"])
         self._patience: int = settings["patience"]
         self._traces: bool = settings["traces"]
+        self._variants: list[tuple[str, int, str]] = settings["variants"]
+        self._is_fork = False
         self._lines: set[tuple[str, int]] = set()
         self._report.touch()
         atexit.register(self._write, finished=True)
@@ -49,6 +52,7 @@ class Record:
 
     def add(self, name: str, file: str, outcome: str, message: str = "", trace: str = "") -> None:
         """`trace` has its outermost frame first."""
+        self.end_fork(has_passed=outcome == "passed")
         if outcome == "failed" and name in self._passed:
             self._patience = 0 if "Overran" in message else self._patience - 1
         lines = list(self._lines)
@@ -58,11 +62,24 @@ class Record:
     def stop(self) -> None:
         self._write(stopped=True)
 
+    def end_fork(self, *, has_passed: bool) -> None:
+        """One that runs a variant has nothing more to tell."""
+        if self._is_fork:
+            os._exit(not has_passed)
+
     @contextmanager
-    def watching(self) -> Iterator[None]:
+    def watching(self, name: str) -> Iterator[None]:
         """Around each test."""
-        with self._timed(), traced(self._lines) if self._traces else nullcontext():
+        if self._variants and name in self._passed and hasattr(os, "fork"):
+            self._is_fork = screen(self._variants, self._seconds, self._note_variant)
+        timed = nullcontext() if self._is_fork else self._timed()
+        with timed, traced(self._lines) if self._traces else nullcontext():
             yield
+
+    def _note_variant(self, number: int, has_passed: bool) -> None:
+        self.add(
+            f"variant {number}", self._variants[number][0], "passed" if has_passed else "failed"
+        )
 
     @contextmanager
     def _timed(self) -> Iterator[None]:

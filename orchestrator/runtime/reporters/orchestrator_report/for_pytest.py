@@ -39,9 +39,13 @@ class Recorder:
             self._add(report)
 
     @pytest.hookimpl(hookwrapper=True)
-    def pytest_runtest_call(self) -> Iterator[None]:
-        with self._record.watching():
+    def pytest_runtest_call(self, item: Any) -> Iterator[None]:
+        with self._record.watching(item.nodeid):
             yield
+
+    def pytest_runtest_makereport(self, call: Any) -> None:
+        if call.excinfo:  # Its report would take longer than the test.
+            self._record.end_fork(has_passed=False)
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         if report.when == "call" or not report.passed:

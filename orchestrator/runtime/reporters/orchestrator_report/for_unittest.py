@@ -27,7 +27,7 @@ class Result(unittest.TextTestResult):
         assert RECORD
         super().startTest(test)
         self._seen[test.id()] += 1
-        self._timer.enter_context(RECORD.watching())
+        self._timer.enter_context(RECORD.watching(self._name(test)))
 
     def stopTest(self, test: Any) -> None:  # noqa: N802
         self._timer.close()
@@ -52,12 +52,14 @@ class Result(unittest.TextTestResult):
         if err:
             self._add(test, "failed", err)
 
+    def _name(self, test: Any) -> str:
+        """Suites that are built from tables give many tests one id."""
+        count = self._seen[test.id()]
+        return f"{test.id()}[{count}]" if count > 1 else str(test.id())
+
     def _add(self, test: Any, outcome: str, error: Any = None) -> None:
         assert RECORD
-        # Suites that are built from tables give many tests one id.
-        count = self._seen[test.id()]
-        name = f"{test.id()}[{count}]" if count > 1 else test.id()
-        file, message, trace = _file(test), "", ""
+        name, file, message, trace = self._name(test), _file(test), "", ""
         if error:
             message = "".join(traceback.format_exception_only(error[0], error[1])).strip()
             trace = "".join(traceback.format_tb(error[2]))
