@@ -8,12 +8,12 @@ from dataclasses import replace
 from orchestrator.changes.changeset import FileChange
 from orchestrator.core.events import FileClosed, Generate
 from orchestrator.core.findings import Finding
-from orchestrator.index.roles import role_of
+from orchestrator.index.roles import Role, role_of
 from orchestrator.pipeline import prompts
 from orchestrator.pipeline.actions.observation import Observation
 from orchestrator.pipeline.actions.table import report
 from orchestrator.pipeline.actions.wiring import export, wire
-from orchestrator.pipeline.choice import SOURCE_ROLES, choose_files
+from orchestrator.pipeline.choice import choose_files
 from orchestrator.pipeline.effort import effort_of
 from orchestrator.pipeline.guided.completion import UnusableError
 from orchestrator.pipeline.guided.edits import Editor
@@ -140,10 +140,9 @@ class Guided:
             start, self._taken = self._tries[-1].changes, []
         elif further := self._try_to_build_on():
             evidence = replace(evidence, failure=further[0].failure, frames=())
-            steps = [further[1]]
-            variation = self._built_on.count(further[0]) + 2 * len(self._tries) * (
-                not steps[0].size
-            )
+            steps, variation = [further[1]], self._built_on.count(further[0])
+            if not steps[0].size:  # A planned step has had its first variations already.
+                variation += 2 * len(self._tries)
             start, self._taken = further[0].changes, []
             self._built_on.append(further[0])
         else:
@@ -177,7 +176,7 @@ class Guided:
 
     def _keep_documents(self, this: Try) -> None:
         """No test judges them, so writing them again would only cost time."""
-        done = [step for step in self._steps[1:] if role_of(step.path) not in SOURCE_ROLES]
+        done = [step for step in self._steps[1:] if role_of(step.path) is Role.DOCUMENT]
         for step in done:
             if step.path in this.changes and step.path != this.culprit:
                 self._base[step.path] = this.changes[step.path]
@@ -226,8 +225,8 @@ class Guided:
         """In another file: the part of the same name, or else the likeliest."""
         if not (path and step.part and step.part.symbol and self._work.context.can_show(path)):
             return None
-        named = (p for p in parts_of(self._work.draft, path) if p.symbol)
-        same = (p for p in named if p.symbol and p.symbol.name == step.part.symbol.name)
+        name, parts = step.part.symbol.name, parts_of(self._work.draft, path)
+        same = (part for part in parts if part.symbol and part.symbol.name == name)
         return next(same, None) or next((p for p in self._parts if p.path == path), None)
 
     def _rewind(self, steps: list[Step]) -> list[Step]:

@@ -38,9 +38,11 @@ def screen(
             if variant:
                 _become(variant, by_file)
             return True
-        has_passed = os.waitpid(child, 0)[1] == 0
+        status = os.waitpid(child, 0)[1]
         if variant:
-            note(number, has_passed)
+            note(number, status == 0)
+        elif os.WIFSIGNALED(status):
+            break  # The test is too slow, or cannot run in a fork.
         else:
             limit = _LEAST_SECONDS + _SLOWDOWN * (time.monotonic() - forked)
     return False
