@@ -5,6 +5,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import psutil
 import pytest
 from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
@@ -13,7 +14,7 @@ from orchestrator.cli.chat.prompt import Names
 from tests.cli.commands import PROGRAM, ROOT, THREE, TWO, cli
 from tests.support.replies import run_script, text_sent
 from tests.support.scripted import Reply
-from tests.support.service import PATIENCE
+from tests.support.service import PATIENCE, wait_until
 
 ESCAPES = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 PROMPT = "\x1b[?2004h"
@@ -21,8 +22,9 @@ PROMPT = "\x1b[?2004h"
 
 
 class Screen:
-    def __init__(self, keyboard):
+    def __init__(self, keyboard, pid):
         self._keyboard = keyboard
+        self._program = psutil.Process(pid)
         self._unread = ""
 
     def type(self, keys):
@@ -35,6 +37,12 @@ class Screen:
             self._unread += os.read(self._keyboard, 65536).decode(errors="replace")
         shown, _, self._unread = self._unread.partition(text)
         return ESCAPES.sub("", shown + text)
+
+    def until_reading(self, question):
+        """Python's `input` misses a signal that comes between its prompt and its read."""
+        shown = self.until(question)
+        wait_until(lambda: self._program.status() == psutil.STATUS_SLEEPING, "the read")
+        return shown
 
     def send(self, keys):
         self.type(f"{keys}\r")
@@ -50,7 +58,7 @@ def terminal(*arguments):
     command = [sys.executable, "-c", login, *PROGRAM, *arguments]
     with subprocess.Popen(command, stdin=theirs, env=os.environ | variables) as process:
         try:
-            screen = Screen(ours)
+            screen = Screen(ours, process.pid)
             screen.until(PROMPT)
             yield screen
             screen.type("\x04")
@@ -90,7 +98,7 @@ def test_an_approval_is_asked_in_place(sums, model):
     model.responder = run_script(runs, runs, TWO, files=["sums.py"])
     with terminal("--commands", "ask") as screen:
         screen.type("Make it two\r")
-        assert "echo hi" in screen.until("(y, n, a)")
+        assert "echo hi" in screen.until_reading("(y, n, a) [n]: ")
         screen.type("\x03")
         assert "Stopped." in screen.until(PROMPT)
         screen.type("Make it two\r")

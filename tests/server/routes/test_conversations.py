@@ -34,6 +34,7 @@ def test_messages_carry_their_run_while_it_is_open(service, model):
 
     model.responder = run_script(PAUSES_HALFWAY)
     with service.stream("demo", "Create notes") as stream:
+        stream.until_text("first line")
         run = stream.run
         assert messages() == [
             ("user", "Create notes", run, "running"),
