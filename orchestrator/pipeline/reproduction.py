@@ -45,13 +45,20 @@ class Reproduction:
 
     def run(self) -> ExampleRun:
         """On the draft as it stands. The outcomes are those of `statements`."""
+        ran = self._run_with_imports()
+        return replace(ran, outcomes=ran.outcomes[len(self.imports()) :])
+
+    def failed_imports(self) -> list[Outcome]:
+        outcomes = self._run_with_imports().outcomes
+        return [each for each in outcomes[: len(self.imports())] if each.error]
+
+    def _run_with_imports(self) -> ExampleRun:
         changes = dict(self.draft.changes)
         if (key := frozenset(changes.items())) not in self._runs:
-            imports, ran = self.imports(), ExampleRun()
+            statements, ran = [*self.imports(), *self.statements], ExampleRun()
             with suppress(NotRunError):
-                statements = [*imports, *self.statements]
                 ran = self.dialect.run(statements, changes, self.gate, self.session)
-            self._runs[key] = replace(ran, outcomes=ran.outcomes[len(imports) :])
+            self._runs[key] = ran
         return self._runs[key]
 
     def progress(self) -> int:

@@ -1,10 +1,12 @@
 """A check that the model writes from the request's example."""
 
+import re
+
 import pytest
 
 from tests.support.replies import guided_script, schema_of, text_sent
 from tests.support.runs import all_details, codes_of, tree_of
-from tests.support.service import details_of, run_of, status_of
+from tests.support.service import details_of, run_of, status_of, text_of
 
 PRICES = """\
 from decimal import Decimal
@@ -70,6 +72,13 @@ def test_it_chooses_among_tries_and_earns_the_proof(service, model, root):
     assert first_steps(model) == ["total", "_cut", "price_label"]
 
 
+def test_the_stream_stops_where_the_sentence_before_an_edit_does(service, model):
+    model.responder = guided_script(total_with("-"), step="edit total", check=CHECK)
+    streamed = text_of(service.run("shop", REQUEST))
+
+    assert re.match(r"To do this, we need to change it\.?\s+```", streamed)
+
+
 def test_one_that_still_fails_leaves_an_untested_change_to_the_user(service, model, root):
     model.responder = guided_script(total_with("*"), step="edit total", check=CHECK)
     frames = service.run("shop", REQUEST, maxAttempts=1)
@@ -132,6 +141,15 @@ def test_a_new_function_must_at_least_run(service, model, root):
     assert [each["ok"] for each in actions(frames, "try")] == [False, True]
     assert "return price / 2" in (root / "src/shop/prices.py").read_text()
     assert details_of(frames)["proof"] == "unchecked"
+
+
+def test_a_made_up_name_behind_the_new_one_drops_the_check(service, model):
+    body = "(price):\n    return price / 2" + FENCE
+    model.responder = guided_script(body, check=("(cost)\n",))
+    frames = service.run("shop", "Add halved(price) to prices.py")
+
+    assert [each["ok"] for each in actions(frames, "reproduce")] == [False, False]
+    assert status_of(frames) == "applied"
 
 
 def test_a_try_that_refuses_valid_calls_too_is_not_taken(service, model, root):

@@ -74,7 +74,7 @@ def guided_script(
         if any(mark in text_sent(request) for mark in ASKS_FOR_CHECK):
             return next(checking)
         if opening.endswith(("we need to", "fails because")):
-            return " change it. "
+            return " change it. Next"
         return waiting.pop(0) if len(waiting) > 1 else waiting[0]
 
     return respond

@@ -12,9 +12,10 @@ from orchestrator.pipeline.guided.continuations import continuation
 from orchestrator.pipeline.watch import LoopWatch
 from orchestrator.pipeline.work import Work
 
-LONGEST_LINE = 120
+LONGEST_LINE, LONGEST_SENTENCE = 120, 90
 SAMPLED, SEEDS_APART = 0.8, 10_000
 _END_OF_LINE = re.compile(r"(?<=\S)[ \t]*\n")
+_FULL_STOP = re.compile(r"[.:](?=\s)|\n|(?<=.{240})\s")
 
 
 class UnusableError(Exception):
@@ -32,7 +33,14 @@ class Completion:
     """The reply so far: what was given, and what the model added."""
     sample: int = 0
 
-    async def add(self, opening: str, limit: int, end_of: Callable[[str], int | None]) -> str:
+    async def add(
+        self,
+        opening: str,
+        limit: int,
+        end_of: Callable[[str], int | None],
+        *,
+        shows_end: bool = True,
+    ) -> str:
         """What the model writes after `opening`. `end_of` finds where that piece ends."""
         work, written = self.work, ""
         self.text += opening
@@ -44,10 +52,12 @@ class Completion:
                 written = "" if chunk.retracts else written
                 self._show(thinking=chunk.text)
                 return True
-            self._show(chunk.text)
             written += chunk.text
             watch.feed(chunk.text)
-            return end_of(self._own(written, is_whole=False)) is None and not watch.looping
+            end = end_of(own := self._own(written, is_whole=False))
+            beyond = 0 if end is None or shows_end else len(own) - end
+            self._show(chunk.text[: max(0, len(chunk.text) - beyond)])
+            return end is None and not watch.looping
 
         self._show(opening)
         reply = await work.calls.ask("write", self._prompt(limit), on_chunk)
@@ -66,6 +76,13 @@ class Completion:
     async def line(self, opening: str) -> str:
         """The rest of the line, or the next that is not blank."""
         return await self.add(opening, LONGEST_LINE, lambda t: start_of(_END_OF_LINE.search(t)))
+
+    async def sentence(self, opening: str) -> None:
+        """Only the next one's first word tells that it has ended, and that word is not shown."""
+        await self.add(
+            opening, LONGEST_SENTENCE, lambda t: start_of(_FULL_STOP.search(t)), shows_end=False
+        )
+        self._show("\n\n")
 
     def _show(self, text: str = "", thinking: str = "") -> None:
         if self.attempt:

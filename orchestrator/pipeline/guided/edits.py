@@ -41,10 +41,9 @@ from orchestrator.pipeline.guided.views import view
 from orchestrator.pipeline.work import Work
 
 SHORT_STATEMENT, SHORT_PART, LONGEST_BLOCK = 8, 14, 25
-SENTENCE, GROWTH = 90, 350
+GROWTH = 350
 LEAST_LIKENESS, TRIES_A_LINE, LINES_OFFERED = 75, 2, 6
 INTENTION, DIAGNOSIS = "To do this, we need to", "The test fails because"
-_END_OF_SENTENCE = re.compile(r"[.:](?=\s)|\n|(?<=.{240})\s")
 _WORD = re.compile(r"[\w$]+")
 
 
@@ -161,7 +160,7 @@ class Editor:
         openings = (INTENTION, "", DIAGNOSIS, "") if self.evidence.failure else (INTENTION, "")
         if not (opening := openings[variation % len(openings)]):
             return ""
-        await reply.add(opening, SENTENCE, lambda text: start_of(_END_OF_SENTENCE.search(text)))
+        await reply.sentence(opening)
         return f"{reply.text}.\n\n"
 
     async def _put(self, part: Part, span: range, code: str) -> None:

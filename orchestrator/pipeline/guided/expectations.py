@@ -160,9 +160,12 @@ class CheckWriter:
         return Completion(work, [prompts.system("system"), question], 0, self.variation)
 
     async def _run(self, statements: Sequence[str]) -> Sequence[Outcome]:
-        ran = await asyncio.to_thread(replace(self.blank, statements=statements).run)
-        if not ran.outcomes:
+        check = replace(self.blank, statements=statements)
+        if not (ran := await asyncio.to_thread(check.run)).outcomes:
             raise UnusableError("It did not run to its end.")
+        # The name that is still to be added may fail first, and hide one that is made up.
+        if not all(lacks_name(each, self.new_names) for each in check.failed_imports()):
+            raise UnusableError("It uses a name that nothing defines.")
         return ran.outcomes
 
 
