@@ -122,9 +122,10 @@ def total(contender: str, rows: list[Row]) -> str:
     def summed(key: str) -> float:
         return float(sum(row[key] for row in rows))
 
+    passed = sum(row["outcome"] == "passed" for row in rows)
     cells = (
         contender,
-        f"{sum(row['outcome'] == 'passed' for row in rows)} of {len(rows)}",
+        f"{passed} of {len(rows)}",
         str(sum(row["outcome"] == "broke" for row in rows)),
         str(sum(row.get("late", False) for row in rows)),
         share([row["outcome"] == "passed" for row in rows if row.get("shown")]),
@@ -133,6 +134,7 @@ def total(contender: str, rows: list[Row]) -> str:
         f"{summed('promptTokens'):,.0f} / {summed('outputTokens'):,.0f}",
         f"{summed('cachedTokens') / summed('promptTokens'):.0%}" if summed("cachedTokens") else "",
         f"{summed('seconds'):,.0f} s",
+        f"{summed('seconds') / passed:,.0f} s" if passed else "",
     )
     return f"| {' | '.join(cells)} |"
 
@@ -167,7 +169,7 @@ def main() -> None:
         "\n| Contender | Passed | Broke | Late | Shown, and right | Route | File | Symbol |",
         end="",
     )
-    print(" Calls | Prompt / output tokens | Cached | Time |\n" + "|---" * 12 + "|")
+    print(" Calls | Prompt / output tokens | Cached | Time | Time a pass |\n" + "|---" * 13 + "|")
     for name, rows in results.items():
         print(total(name, rows))
 

@@ -48,7 +48,7 @@ def load_tasks(folder: Path) -> list[Task]:
             task["id"],
             [task["request"], *task.get("then", [])],
             task["files"] if task["project"] else [],
-            (task["home"] / "references" / f"{task['id']}.diff").read_text(encoding="utf-8"),
+            _reference(task["home"] / "references" / f"{task['id']}.diff"),
             functools.partial(real["prepare"], task),
             functools.partial(real["score"], task),
             task["project"].get("keep", {}).get("shell") or task["project"].get("build", ""),
@@ -56,6 +56,10 @@ def load_tasks(folder: Path) -> list[Task]:
         for file in sorted(folder.glob("*/tasks.toml"))
         for task in real["load"](file).values()
     ]
+
+
+def _reference(file: Path) -> str:
+    return file.read_text(encoding="utf-8") if file.exists() else ""
 
 
 def _toy_task(folder: Path, task: dict, always: dict[str, str]) -> Task:
