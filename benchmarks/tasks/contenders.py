@@ -55,6 +55,7 @@ def aider(
         *(program, "--model", name, "--message", request),
         *("--model-settings-file", str(settings), "--model-metadata-file", str(metadata)),
         *("--chat-history-file", str(notes / "aider-chat.md"), "--restore-chat-history"),
+        *("--max-chat-history-tokens", str(WINDOW)),  # Else it spends its time on summaries.
         *("--input-history-file", str(notes / "aider-input.txt")),
         *("--yes-always", "--no-git", "--no-pretty", "--no-suggest-shell-commands"),
         *("--no-check-update", "--no-show-release-notes", "--no-analytics", "--no-detect-urls"),
