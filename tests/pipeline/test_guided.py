@@ -271,6 +271,16 @@ def test_a_try_should_have_the_texts_that_the_request_quotes(
     assert tries(service.run("shop", message)) == expected
 
 
+def test_a_text_that_may_come_from_another_file_is_doubted_but_written(service, model):
+    label = "export function label(n) {{\n  return `${{n}}{}`;\n}}".format
+    service.project("shop", {"label.js": label("") + "\n", "units.js": 'let unit = "kilos";\n'})
+    model.responder = guided_script(label(" kg") + FENCE, step="edit label", shown="yes")
+    frames = service.run("shop", 'In label.js, label it like "3 kilos"')
+
+    assert tries(frames)[0] == 'The change lacks "3 kilos".'
+    assert (status_of(frames), codes_of(frames)) == ("applied", ["not_shown"])
+
+
 def test_a_function_that_is_defined_again_fails_the_try(service, model):
     on, off = (
         f"Lamp.prototype.{name} = function () {{\n  this.is = 1;\n}};" for name in ("on", "off")
@@ -350,6 +360,14 @@ def test_a_new_module_goes_beside_the_others_and_its_package_passes_it_on(servic
     assert status_of(frames) == "applied"
     assert (root / "till/express.py").read_text().count("def ") == 1
     assert "express import express_shipping" in (root / "till/__init__.py").read_text()
+
+
+def test_a_new_file_never_takes_the_place_of_an_old_one(service, model, root):
+    model.responder = guided_script("():\n    return 9" + FENCE, step="create", path="prices.py")
+    service.run("shop", "Add flat_rate() in its own module")
+
+    assert "prices.py exists already" in text_sent(*model.requests)
+    assert (root / "prices.py").read_text() == f"{PRICES}\n\ndef flat_rate():\n    return 9\n"
 
 
 def test_a_control_is_found_by_its_text(service, model):

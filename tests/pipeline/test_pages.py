@@ -69,6 +69,25 @@ def test_an_app_is_built_a_piece_at_a_time_and_only_a_wrong_piece_is_written_aga
     assert {'press "#add-one"', 'press "#reset"'} <= {*walks[-1]["arguments"]["steps"]}
 
 
+@pytest.mark.parametrize(("mended", "codes"), [("0", []), ("2", ["not_shown"])])
+def test_a_piece_that_no_sample_gets_right_is_mended_or_warned_of(service, model, mended, codes):
+    root = service.project("new")
+    body = 'countEl.textContent = "Count: " + {};\n}}\n'.format
+    model.responder = guided_script(
+        '  <p id="count">Count: 0</p>\n  <input id="text">\n<script>',
+        *["// Listeners\n", f"  {body(1)}"] * 3,
+        f"function render() {{\n  {body(mended)}```",
+        kind="page",
+        when="as soon as it opens",
+    )
+    frames = service.run("new", 'Build a counter that shows "Count: 0"')
+
+    assert (status_of(frames), codes_of(frames)) == ("applied", codes)
+    assert details_of(frames)["proof"] == "unbroken"
+    assert not actions(frames, "try")[0]["ok"]
+    assert (body(0) in (root / "app.js").read_text()) == (not codes)
+
+
 def test_a_page_with_nothing_to_do_gets_no_script(service, model):
     root = service.project("new")
     model.responder = guided_script("  <h1>Hi</h1>\n<style> and more", kind="page")

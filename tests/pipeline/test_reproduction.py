@@ -72,6 +72,23 @@ def test_it_chooses_among_tries_and_earns_the_proof(service, model, root):
     assert first_steps(model) == ["total", "_cut", "price_label"]
 
 
+def test_it_has_no_say_in_a_rename(service, model, root):
+    model.responder = guided_script("", role="rename", name="gross", check=CHECK)
+    frames = service.run("shop", "Rename total to gross, as in total(100, 10), for the 90 callers")
+
+    assert [each["ok"] for each in actions(frames, "reproduce")] == [True]
+    assert (status_of(frames), codes_of(frames)) == ("applied", [])
+    assert (root / "src/shop/prices.py").read_text() == PRICES.replace("total", "gross")
+
+
+def test_a_try_that_undoes_the_last_does_not_count_as_the_best(service, model):
+    model.responder = guided_script(total_with("*"), total_with("+"), step="edit", check=CHECK)
+    frames = service.run("shop", REQUEST)
+
+    assert "It passes the checks." not in [each["summary"] for each in actions(frames, "try")]
+    assert (status_of(frames), codes_of(frames)) == ("proposed", ["not_shown"])
+
+
 def test_the_stream_stops_where_the_sentence_before_an_edit_does(service, model):
     model.responder = guided_script(total_with("-"), step="edit total", check=CHECK)
     streamed = text_of(service.run("shop", REQUEST))

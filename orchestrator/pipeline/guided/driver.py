@@ -65,7 +65,7 @@ class Guided:
         else:
             choice = await choose_files(work, evidence.failure)
             query = f"{work.search_words}\n{evidence.query}".lstrip()
-            self._evidence = evidence = replace(evidence, query=query)
+            self._evidence = evidence = without_check = replace(evidence, query=query)
             self._parts = await asyncio.to_thread(likeliest_parts, work, evidence, choice)
             if found := await reproduce(work, evidence, self._parts):
                 work.reproduction, evidence = found
@@ -73,8 +73,10 @@ class Guided:
                 self._parts = await asyncio.to_thread(likeliest_parts, work, evidence, choice)
             work.note_shown({part.path: False for part in self._parts}, choice)
             self._steps = await choose_steps(work, evidence, self._parts)
+            if self._steps[0].is_mechanical:  # Only the check could be wrong.
+                work.reproduction, self._evidence = None, without_check
         self._base = dict(work.draft.changes)
-        self._judge = await asyncio.to_thread(Judge, work, evidence)
+        self._judge = await asyncio.to_thread(Judge, work, self._evidence)
         return [str(step)[:1].upper() + str(step)[1:] for step in self._steps]
 
     async def act(self, attempt: int, faults: Sequence[Finding]) -> list[Finding]:
@@ -169,6 +171,7 @@ class Guided:
                 waiting += more
                 taken += more
         if work.draft.changes in (start, self._base):
+            unusable = unusable or "The edits leave the code as it was."
             return Try({}, [Finding(steps[0].path, None, "no_edit", unusable)], unusable)
         this = await self._judge.judge(self._tries)
         self._keep_documents(this)
@@ -200,7 +203,8 @@ class Guided:
             return None
         self._work.draft.changes = dict(best.changes)
         undone = (s for s in self._steps if s.kind == "edit" and s.path not in best.changes)
-        step = (next(undone, None) if len(self._steps) > 1 else None) or rework(self._work)
+        step = next(undone, None) if len(self._steps) > 1 else None
+        step = step or self._scripts.repair or rework(self._work)
         return (best, step) if step else None
 
     def _next_steps(self) -> tuple[list[Step], int]:

@@ -59,7 +59,7 @@ class Editor:
     async def take(self, step: Step, variation: int) -> None:
         """Raises UnusableError. Variation 0 is the likeliest edit; each later one is another."""
         step = replace(step, part=self._as_it_is_now(step.part))
-        if step.kind in ("rename", "move", "delete"):
+        if step.is_mechanical:
             symbol = {"symbol": step.symbol.name} if step.symbol else {}
             await self._perform(
                 step.kind, path=step.path, **symbol, **{"to": step.name} if step.name else {}

@@ -15,10 +15,12 @@ from orchestrator.index.imports.references import HTML, references
 from orchestrator.pipeline import prompts
 from orchestrator.pipeline.actions.observation import Observation
 from orchestrator.pipeline.actions.table import report
+from orchestrator.pipeline.dialects import PAGE
 from orchestrator.pipeline.draft import Draft
 from orchestrator.pipeline.effort import effort_of
 from orchestrator.pipeline.guided.completion import Completion, start_of
 from orchestrator.pipeline.guided.fitting import put
+from orchestrator.pipeline.guided.parts import parts_of
 from orchestrator.pipeline.guided.planning import Step
 from orchestrator.pipeline.guided.sampling import Rating, best_of
 from orchestrator.pipeline.literals import quotes_in
@@ -114,10 +116,13 @@ def dead_buttons(draft: Draft) -> Iterator[Step]:
 @dataclass
 class ScriptWriter:
     work: Work
+    repair: Step | None = None
+    """An edit of the first piece with which the page went wrong, if it still does."""
     _is_at_once: dict[str, bool] = field(default_factory=dict)
 
     async def begin(self, reply: Completion, page: str, script: str) -> None:
         """Its state, and the function that shows it. Raises UnusableError."""
+        self.repair = None
         elements = [each for each in _read(self.work.draft.text(page)) if each.id]
         head = "".join({each.variable: each.binding for each in elements}.values())
         fields = [each.variable for each in elements if each.is_field]
@@ -161,10 +166,10 @@ class ScriptWriter:
     ) -> None:
         work, at_first = self.work, await self._at_first(page)
         walks: dict[str, list[Outcome]] = {}
+        lines = work.draft.lines(script)
+        end = len(lines) - (not lines[-1])
 
         async def place(piece: str) -> None:
-            lines = work.draft.lines(script)
-            end = len(lines) - (not lines[-1])
             put(work.draft, script, end, end, piece.rstrip().split("\n"))
 
         def rate() -> Rating:
@@ -186,6 +191,22 @@ class ScriptWriter:
                 f"The page goes wrong.\n{said}" if said else "The page works.", not said
             )
             report(work, "browse", {"steps": [each.statement for each in outcomes]}, seen)
+            if work.is_new_project:
+                self._keep_fault(outcomes, script, end)
+
+    def _keep_fault(self, outcomes: list[Outcome], script: str, first_row: int) -> None:
+        """Steps that no sample got through become the check, so that later tries mend the piece."""
+        work = self.work
+        if not _faults(outcomes):
+            work.reproduction = self.repair = None
+            return
+        statements = [each.statement for each in outcomes if each.error != MISSING]
+        work.reproduction = replace(work.new_check(PAGE), statements=statements)
+        new = [part for part in parts_of(work.draft, script) if part.rows[-1] >= first_row]
+        if new and not self.repair:
+            part = max(new, key=lambda part: len(part.lines))
+            line = max(part.rows[0], first_row + 1) + 1
+            self.repair = Step("edit", script, part, line=line, size="block")
 
     async def _at_first(self, page: str) -> list[PageStep]:
         """The markup may hold a text that belongs to a later moment, or the script may lose one."""

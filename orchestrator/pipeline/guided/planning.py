@@ -16,12 +16,12 @@ from orchestrator.pipeline import prompts
 from orchestrator.pipeline.calls import record_of
 from orchestrator.pipeline.choice import named_files
 from orchestrator.pipeline.guided.evidence import Evidence
-from orchestrator.pipeline.guided.parts import Part
+from orchestrator.pipeline.guided.parts import Part, parts_of
 from orchestrator.pipeline.history import earlier_exchanges
 from orchestrator.pipeline.work import Work
 
 Size = Literal["line", "insertion", "condition", "block"]
-MOST_STEPS = 3
+MOST_STEPS, PATHS_ASKED = 3, 2
 DONE = "no other step"
 SHOWN_WHOLE, LINES_SHOWN, LONGEST_LINE = 3, 2, 100
 _WORD = re.compile(r"(?<![\w$])(?!\d)[\w$]+")
@@ -42,6 +42,11 @@ class Step:
     line: int | None = None
     size: Size | None = None
     """Where the first try edits, and how much, if that is known."""
+
+    @property
+    def is_mechanical(self) -> bool:
+        """Whether an action does all of it, and the model writes nothing."""
+        return self.kind in ("rename", "move", "delete")
 
     def __str__(self) -> str:
         subject = self.symbol.full_name if self.symbol else self.path
@@ -162,18 +167,29 @@ async def _completed(work: Work, step: Step, talk: Sequence[Message]) -> Step:
     """Ask for the name that the step still lacks."""
     if step.kind not in ("create", "rename", "move"):
         return step
-    asked = [*talk, Message("assistant", str(step)), prompts.user("name", step=step)]
+    asked = [*talk, Message("assistant", str(step)), prompts.user("name", step=step, taken="")]
     if step.symbol:
         words = dict.fromkeys(_WORD.findall(bounded(work.message)))
         others = [word for word in words if word != step.symbol.name][:200]
         return replace(step, name=await work.calls.pick("name", asked, "name", others) or "")
-    path = await ask_for_path(work, asked)
     if step.kind == "create":
-        return replace(step, path=_in_a_known_folder(work, path, step.part), part=None)
+        return await _with_new_path(work, step, asked)
+    path = await ask_for_path(work, asked)
     folder, name = posixpath.split(step.path)
     if not posixpath.splitext(path)[1]:
         path = posixpath.join(path, name)
     return replace(step, name=path if "/" in path else posixpath.join(folder, path))
+
+
+async def _with_new_path(work: Work, step: Step, talk: Sequence[Message]) -> Step:
+    """A small model names a file that it has just read of. That one is never written over."""
+    for _ in range(PATHS_ASKED):
+        path = _in_a_known_folder(work, await ask_for_path(work, talk), step.part)
+        if path not in work.paths():
+            return replace(step, path=path, part=None)
+        talk = [*talk[:-1], prompts.user("name", step=step, taken=path)]
+    parts = parts_of(work.draft, path) if work.context.can_show(path) else []
+    return replace(step, kind="add" if parts else "create", path=path, part=[None, *parts][-1])
 
 
 def _in_a_known_folder(work: Work, path: str, near: Part | None) -> str:
