@@ -271,16 +271,6 @@ def test_a_try_should_have_the_texts_that_the_request_quotes(
     assert tries(service.run("shop", message)) == expected
 
 
-def test_a_text_that_may_come_from_another_file_is_doubted_but_written(service, model):
-    label = "export function label(n) {{\n  return `${{n}}{}`;\n}}".format
-    service.project("shop", {"label.js": label("") + "\n", "units.js": 'let unit = "kilos";\n'})
-    model.responder = guided_script(label(" kg") + FENCE, step="edit label", shown="yes")
-    frames = service.run("shop", 'In label.js, label it like "3 kilos"')
-
-    assert tries(frames)[0] == 'The change lacks "3 kilos".'
-    assert (status_of(frames), codes_of(frames)) == ("applied", ["not_shown"])
-
-
 def test_a_function_that_is_defined_again_fails_the_try(service, model):
     on, off = (
         f"Lamp.prototype.{name} = function () {{\n  this.is = 1;\n}};" for name in ("on", "off")

@@ -48,7 +48,7 @@ class Try:
     may_be_written: bool = False
     """In spite of its doubt: it gets further and is tested, or the doubt is only a hunch."""
     is_hunch: bool = False
-    """Whether the doubt may well be mistaken."""
+    """Whether the doubt rests on the model's word alone."""
     better_place: str = ""
     """The file that has what it tried to use."""
     raised: Finding | None = None
@@ -144,18 +144,25 @@ class Judge:
         for member, home in unknown_members(work):
             return replace(this, doubt=f"Nothing sets `{member}` there.", better_place=home)
         quotes = quotes_in(work.message)
-        absent = {quote: words for quote in quotes if (words := _words_lacking(written, quote))}
-        if lacking := [quote for quote in absent if await self._affirms("quote", "shown", quote)]:
-            doubt = "The change lacks " + ", ".join(f'"{quote}"' for quote in lacking) + "."
-            this = replace(this, doubt=doubt, gain=-len(lacking))
-            # A word that the project has may be put in from elsewhere.
-            may_come = all(work.index.files_with_word(w) for q in lacking for w in absent[q])
-            return _as_hunch(this, doubt) if may_come else this
+        absent = [quote for quote in quotes if self._lacks(written, quote)]
+        if lacking := [
+            f'"{quote}"' for quote in absent if await self._affirms("quote", "shown", quote)
+        ]:
+            return replace(
+                this, doubt=f"The change lacks {', '.join(lacking)}.", gain=-len(lacking)
+            )
         added = "" if work.is_new_project else "\n".join(added_lines(work.draft, *this.changes))
         for quote in (quote for quote in quotes if quote in added and re.search(r"\d", quote)):
             if await self._affirms("example_number", "example", quote):
                 return _as_hunch(this, f'The number in "{quote}" is fixed, and not worked out.')
         return this
+
+    def _lacks(self, written: str, quote: str) -> bool:
+        """Its numbers are examples. A word that the project has may be put in from elsewhere."""
+        return any(
+            word.lower() not in written.lower() and not self._work.index.files_with_word(word)
+            for word in _LETTERS.findall(quote)
+        )
 
     async def _affirms(self, template: str, field: str, quote: str = "") -> bool:
         """A request may as well quote what is wrong, or ask for comments alone."""
@@ -165,11 +172,6 @@ class Judge:
             picked = await self._work.calls.pick(template, talk, field, ["yes", "no"])
             self._answers[template, quote] = picked == "yes"
         return self._answers[template, quote]
-
-
-def _words_lacking(written: str, quote: str) -> list[str]:
-    """Its numbers are examples."""
-    return [word for word in _LETTERS.findall(quote) if word.lower() not in written.lower()]
 
 
 def _as_hunch(this: Try, doubt: str) -> Try:
