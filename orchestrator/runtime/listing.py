@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections.abc import Iterator
 from functools import lru_cache
+from pathlib import Path
 
 from orchestrator.index.imports.lookup import join, leaves_project
 from orchestrator.runtime.copy import Link
@@ -12,7 +14,7 @@ from orchestrator.workspace.secrets import is_secret
 from orchestrator.workspace.workspace import Workspace
 
 # Ignored files that a package cannot be imported without.
-_BUILT_IN_PLACE = re.compile(r"(^_?version\.py|_pb2\w*\.py|\.(so|pyd|d\.ts))$")
+_BUILT_IN_PLACE = re.compile(r"(^_?version\.py|_pb2\w*\.py|\.(so|pyd|d\.ts)|\.egg-info/.+)$")
 _is_secret = lru_cache(maxsize=2**16)(is_secret)
 
 
@@ -24,12 +26,19 @@ def list_files(workspace: Workspace) -> dict[str, FileStat | Link]:
         prefix = folder[len(str(workspace.root)) + 1 :]
         try:
             others = [name for name in os.listdir(folder) if prefix + name not in source]  # noqa: PTH208
-            for name in sorted(others):
+            for name in sorted([*others, *_metadata_in(workspace.root / prefix, others)]):
                 if found := _beside_source(workspace, prefix, name):
                     files[prefix + name] = found
         except OSError:
             continue  # removed meanwhile, or not ours to read
     return files
+
+
+def _metadata_in(folder: Path, names: list[str]) -> Iterator[str]:
+    """What `importlib.metadata` reads of a package that is used where it lies."""
+    for name in names:
+        if name.endswith(".egg-info") and not (folder / name).is_symlink():
+            yield from (f"{name}/PKG-INFO", f"{name}/entry_points.txt")
 
 
 def _beside_source(workspace: Workspace, prefix: str, name: str) -> FileStat | Link | None:

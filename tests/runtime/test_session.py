@@ -65,6 +65,13 @@ def test_links_and_generated_modules_are_copied_but_lead_nowhere_private(project
     assert example.run("cat b; ls -A").output.split() == ["1.gitignore", "_version.py", "a", "b"]
 
 
+def test_a_package_finds_its_own_ignored_metadata(project):
+    metadata = {"shop.egg-info/PKG-INFO": "Name: shop\nVersion: 1.2\n"}
+    example = project({".gitignore": "*.egg-info", **metadata})
+    code = "import importlib.metadata as m; print(m.version('shop'))"
+    assert example.run(f'python3 -c "{code}"').output.strip() == "1.2"
+
+
 def test_an_editable_install_leads_to_the_draft(project):
     example = project({"lib/shop.py": "PRICE = 1\n"})
     script = f"import site; site.addsitedir('{example.workspace.root}/lib'); import shop"
