@@ -14,6 +14,8 @@ _CALL = re.compile(r"(?<![\w.])((?:\w+\.){0,5}(\w+))\(")
 _VARIABLE = re.compile(
     r"(?<![\w.])(?!(?:None|True|False|null|true|false|undefined|new|NaN)\b)[^\W\d]\w*\b(?!\s*[(=:.])"
 )
+_PROMPTED = re.compile(r"^[ \t]*>>> (?!import |from )(.*\S)", re.M)
+_KEYWORD = re.compile(r"""\b(\w+)=(True|False|None|\d+(?:\.\d+)?|"[^"\n]*"|'[^'\n]*')""")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -33,13 +35,27 @@ def within_brackets(text: str) -> str:
     return text[: next((at for at, depth in enumerate(depths) if depth < 0), len(text))]
 
 
-def calls_in(request: str, names: Collection[str]) -> Iterator[tuple[str, str]]:
-    """The callee and the arguments of each call of those names that needs no variable."""
+def calls_in(request: str, names: Collection[str] | None = None) -> Iterator[tuple[str, str]]:
+    """The callee and the arguments of each call that needs no variable: of those names, or any."""
     request = bounded(request)
-    for call in (call for call in _CALL.finditer(request) if call[2] in names):
+    for call in (call for call in _CALL.finditer(request) if names is None or call[2] in names):
         given = within_brackets(request[call.end() : call.end() + LONGEST_CALL])
         if given.strip() and not _VARIABLE.search(_LITERAL.sub("", given)):
             yield call[1], given
+
+
+def prompted_in(request: str) -> list[str]:
+    """What is typed at Python's prompt, if that is one expression with a value to look at."""
+    typed = _PROMPTED.findall(bounded(request))
+    return typed if len(typed) == 1 and not typed[0].startswith("print(") else []
+
+
+def with_keywords(call: str, request: str, names: Collection[str]) -> str:
+    """With each of those that the request gives a value, as `name=value`, and the call lacks."""
+    for name, value in dict(_KEYWORD.findall(bounded(request))).items():
+        if name in names and name not in call and call.endswith(")"):
+            call = f"{call[:-1]}{'' if call.endswith('()') else ', '}{name}={value})"
+    return call
 
 
 def is_from(code: str, text: str) -> bool:

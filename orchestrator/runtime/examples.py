@@ -12,7 +12,7 @@ from orchestrator.runtime.session import Session, printed_by
 
 PYTHON_COMMAND = "python -m orchestrator_report.for_example"
 NODE_COMMAND = f'node "{REPORTERS / "for_example.cjs"}"'
-PURPOSE = "To try the request's example, in a few lines that the model writes"
+PURPOSE = "To try the request's example, in a few lines that the model writes, or the README's"
 _SECONDS = 15
 
 

@@ -57,6 +57,14 @@ def test_one_part_is_shown_and_its_docstring_is_kept(service, model, root, prefi
     assert "percent / 100" not in text_sent(model.requests[-1])
 
 
+@pytest.mark.parametrize(("billions", "is_guided"), [(8.2, True), (14, False)])
+def test_auto_guides_a_model_of_up_to_eight_billion(service, model, billions, is_guided):
+    model.parameters = int(billions * 10**9)
+    model.responder = guided_script("pass" + FENCE, files=["prices.py"])
+    service.run("shop", "Change shipping in prices.py")
+    assert ("Possible steps" in text_sent(*model.requests)) == is_guided
+
+
 def test_a_traceback_puts_its_function_first(service, model):
     model.responder = guided_script("pass" + FENCE, files=["prices.py"])
     service.run("shop", 'shipping fails\n  File "/srv/prices.py", line 7, in f\nTypeError: no')
@@ -70,6 +78,13 @@ def test_a_new_function_is_begun_for_the_model_and_ended_for_it(service, model, 
 
     added = "\n\ndef with_tax(price):\n    return price * 1.2\n"
     assert (root / "prices.py").read_text() == PRICES + added
+
+
+def test_a_word_that_only_a_docstring_has_can_name_a_new_function(service, model, root):
+    model.responder = guided_script("(weight):\n    return 3" + FENCE, step="add")
+    service.run("shop", "Add tariff(weight) to prices.py")
+
+    assert (root / "prices.py").read_text() == f"{PRICES}\n\ndef tariff(weight):\n    return 3\n"
 
 
 def test_a_call_to_a_missing_function_adds_a_step(service, model, root):

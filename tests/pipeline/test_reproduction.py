@@ -323,6 +323,66 @@ def test_a_node_module_is_checked_in_javascript(service, model, root, review):
     assert status_of(service.run("shop", "keep the check")) == "answered"
 
 
+@pytest.mark.parametrize("callee", ["half", "cutInTwo"])
+def test_a_module_that_is_a_function_is_called_by_any_of_its_names(service, model, callee):
+    module = f"module.exports = half;\n\n{half_with('* 2')}\n"
+    service.project("lib", {"index.js": module, "package.json": '{"name": "@a/cut-in-two"}'})
+    model.responder = guided_script(half_with("/ 2") + FENCE, step="edit half", check=(" 4;\n",))
+    frames = service.run("lib", f"{callee}(8) should be 4")
+
+    assert "const result = lib(8)" in actions(frames, "reproduce")[0]["arguments"]["code"]
+    assert details_of(frames)["proof"] == "shown"
+
+
+@pytest.mark.parametrize(
+    ("new", "status"), [("* 2 + (n === 8 ? -12 : 0)", "applied"), ("/ 2", "proposed")]
+)
+def test_with_no_tests_the_readmes_calls_must_give_what_they_gave(service, model, new, status):
+    module = f"exports.half = half;\n\n{half_with('* 2')}\n"
+    service.project("lib", {"half.js": module, "README.md": "half(3)\nhalf(8)\nhalf(n)\n"})
+    model.responder = guided_script(half_with(new) + FENCE, step="edit half", check=(" 4;\n",))
+    frames = service.run("lib", "half(8) should be 4")
+
+    doubt = "The README's call lib.half(3) gave 6, and now gives 1.5."
+    assert status_of(frames) == status
+    assert (actions(frames, "try")[0]["summary"] == doubt) == (status == "proposed")
+
+
+def test_a_readme_call_that_never_gives_the_same_is_passed_over(service, model):
+    dice = "import random\n\n\ndef roll(sides):\n    return random.random() * sides\n"
+    service.project("dice", {"dice.py": dice, "README.md": ">>> roll(6)\n"})
+    new = "def roll(sides):\n    return random.uniform(0, sides)"
+    model.responder = guided_script(new + FENCE, step="edit roll")
+
+    assert status_of(service.run("dice", "Use uniform in dice.py")) == "applied"
+
+
+def test_what_was_typed_at_the_prompt_is_taken_whole(service, model):
+    model.responder = guided_script(total_with("-"), step="edit total", check=CHECK)
+    frames = service.run("shop", ">>> round(total(100, 10))\n110\n\nIt should be 90")
+
+    assert "result = round(total(100, 10))" in actions(frames, "reproduce")[0]["arguments"]["code"]
+
+
+def test_the_models_call_gets_the_option_that_the_request_brings(service, model):
+    model.responder = guided_script(" result.upper()\n", check=("(5)\n", " 'PRICE: 5'\n"))
+    frames = service.run("shop", 'Give price_label loud=True, so that 5 reads "PRICE: 5"')
+
+    assert "price_label(5, loud=True)" in actions(frames, "reproduce")[0]["arguments"]["code"]
+
+
+def test_tests_that_do_not_load_are_not_taken_for_the_requests_own_call(
+    service, model, monkeypatch, environment
+):
+    monkeypatch.setenv("VIRTUAL_ENV", str(environment))
+    service.project("shop", {"test_old.py": "import gone\n\n\ndef test_it(): ...\n"})
+    model.responder = guided_script(total_with("-"), step="edit total", check=CHECK, related="yes")
+    frames = service.run("shop", REQUEST)
+
+    assert "These tests fail now" not in text_sent(*model.requests)
+    assert [each["ok"] for each in actions(frames, "reproduce")] == [True]
+
+
 @pytest.mark.parametrize("rest", ["", "exports.half = half;\ndocument.title = half(2);\n"])
 def test_a_script_that_only_a_page_can_use_gets_none(service, model, rest):
     service.project("shop", {"half.js": f"{half_with('* 2')}\n{rest}"})

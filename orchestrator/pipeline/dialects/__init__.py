@@ -1,6 +1,6 @@
 """The languages in which a check of the request can be written."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from orchestrator.changes.changeset import ChangeSet
@@ -35,8 +35,6 @@ class Dialect(Protocol):
 
 class CodeDialect(Dialect, Protocol):
     fence: str
-    probe: str
-    """An assertion that always fails, and so tells what `result` is."""
 
     def covers(self, path: str) -> bool:
         """Whether a check can call the file's code."""
@@ -46,6 +44,12 @@ class CodeDialect(Dialect, Protocol):
 
     def call_of(self, name: str, *, is_class: bool = False) -> str:
         """Without its bracket, which is one token with what follows it."""
+
+    def aliases(self, path: str, draft: Draft, text: str) -> Mapping[str, str]:
+        """If a module is itself a function: the text's names for it, and how a check calls it."""
+
+    def probing(self, value: str) -> str:
+        """An assertion that always fails, and so tells what the value is."""
 
     def assignment(self, value: str, name: str = "result") -> str: ...
 

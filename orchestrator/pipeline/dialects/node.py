@@ -2,12 +2,14 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
+from pathlib import PurePosixPath
 
 from orchestrator.changes.changeset import ChangeSet
 from orchestrator.checks.gate import Gate
 from orchestrator.index.grammars import parse
+from orchestrator.index.imports.jsonc import read_object
 from orchestrator.index.project_index import ProjectIndex
 from orchestrator.index.roles import Role, role_of
 from orchestrator.pipeline.draft import Draft
@@ -17,11 +19,13 @@ from orchestrator.runtime.session import Session
 
 _RESULT = re.compile(r"(?:const|let|var) result =\s*(.+?);?", re.S)
 _LOADING = re.compile(r"^const (?:assert|lib) = .*|^assert\.notDeepStrictEqual\(lib.*", re.M)
+_WHOLE_EXPORT = re.compile(
+    r"^(?:module\.exports *=|export (default)) *(?![ {])(?:async )?(?:function\b *)?(\w*)", re.M
+)
 
 
 class Node:
     fence = "```js\n"
-    probe = "assert.strictEqual(result, Symbol());"
     prelude = 'const assert = require("node:assert");'
 
     def covers(self, path: str) -> bool:
@@ -32,6 +36,19 @@ class Node:
 
     def call_of(self, name: str, *, is_class: bool = False) -> str:
         return f"{'new ' * is_class}lib.{name.rpartition('.')[2]}"
+
+    def aliases(self, path: str, draft: Draft, text: str) -> Mapping[str, str]:
+        """It goes by its function's name, its file's or its package's."""
+        if not (export := _WHOLE_EXPORT.search(draft.text(path))):
+            return {}
+        package = str(read_object(draft.tree.read("package.json")).get("name", ""))
+        names = export[2], PurePosixPath(path).stem, package.rpartition("/")[2]
+        plain = {re.sub(r"\W", "", name).lower() for name in names}
+        words = (word for word in re.findall(r"\w+", text) if word.lower() in plain)
+        return dict.fromkeys(words, "lib.default" if export[1] else "lib")
+
+    def probing(self, value: str) -> str:
+        return f"assert.strictEqual({value}, Symbol());"
 
     def assignment(self, value: str, name: str = "result") -> str:
         return f"const {name} = {value}"

@@ -3,7 +3,7 @@
 import ast
 import builtins
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from orchestrator.changes.changeset import ChangeSet
@@ -19,7 +19,6 @@ from orchestrator.runtime.session import Session
 
 class Python:
     fence = "```python\n"
-    probe = "assert result is ..."
 
     def covers(self, path: str) -> bool:
         return path.endswith(".py") and role_of(path) is not Role.TEST
@@ -30,6 +29,12 @@ class Python:
 
     def call_of(self, name: str, *, is_class: bool = False) -> str:
         return name
+
+    def aliases(self, path: str, draft: Draft, text: str) -> Mapping[str, str]:
+        return {}
+
+    def probing(self, value: str) -> str:
+        return f"assert {value} is ..."
 
     def assignment(self, value: str, name: str = "result") -> str:
         return f"{name} = {value}"

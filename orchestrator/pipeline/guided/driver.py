@@ -25,6 +25,7 @@ from orchestrator.pipeline.guided.pages import ScriptWriter, dead_buttons
 from orchestrator.pipeline.guided.parts import Part, parts_of
 from orchestrator.pipeline.guided.planning import Step, ask_for_path, choose_steps
 from orchestrator.pipeline.guided.reproducing import reproduce
+from orchestrator.pipeline.literals import calls_in
 from orchestrator.pipeline.starters import lay_template
 from orchestrator.pipeline.work import Work
 
@@ -113,7 +114,11 @@ class Guided:
     async def _failures_meant(self) -> Sequence[Finding]:
         """Tests may have been failing for long, and for other reasons."""
         work = self._work
-        if not (failing := await asyncio.to_thread(work.session.failing)):
+        failing = await asyncio.to_thread(work.session.failing)
+        if any(calls_in(work.message)):
+            # A test that is named as a file did not load, and so says nothing of that call.
+            failing = [f for f in failing if f.message.partition(" ")[0] not in work.index.files()]
+        if not failing:
             return ()
         question = prompts.user("failures", request=work.message, failures=failing[:2])
         talk = [prompts.system("system"), question]

@@ -80,7 +80,9 @@ class CheckWriter:
     async def _tried(self, setup: Sequence[str], call: str) -> tuple[Outcome, str]:
         """How the call goes now, and what it gives."""
         dialect, draft = self.dialect, self.work.draft
-        *prepared, made, seen = await self._run([*setup, dialect.assignment(call), dialect.probe])
+        *prepared, made, seen = await self._run(
+            [*setup, dialect.assignment(call), dialect.probing("result")]
+        )
         for each in (each for each in (*prepared, made) if each.error):
             is_new = not self.option and lacks_name(each, self.new_names)
             if is_new and (option := add_option(draft, each, self.blank.near, self.work.message)):

@@ -10,6 +10,8 @@ from orchestrator.changes.changeset import FileChange
 from orchestrator.core.findings import Finding, errors_in
 from orchestrator.pipeline import prompts
 from orchestrator.pipeline.dialects import PAGE
+from orchestrator.pipeline.effort import effort_of
+from orchestrator.pipeline.guided.documented import DocumentedCalls
 from orchestrator.pipeline.guided.evidence import LONGEST_FAILURE, Evidence
 from orchestrator.pipeline.guided.follow_ups import with_its_line
 from orchestrator.pipeline.guided.sampling import Rating
@@ -89,6 +91,7 @@ class Judge:
         check = work.reproduction
         self._start = (check.progress(), check.failure()) if check else (0, "")
         self._answers: dict[tuple[str, str], bool] = {}
+        self._documented = DocumentedCalls(work)
 
     async def judge(self, earlier: Sequence[Try]) -> Try:
         """The draft, by the cheapest check first."""
@@ -106,6 +109,10 @@ class Judge:
             raised = first if first.code in ("test_failed", "page_error", "type_error") else None
             return Try(changes, lost, with_its_line(work, first), culprit=first.path, raised=raised)
         is_tested = verdict.proof != "unchecked"
+        is_guarded = any(c.name == "tests" and c.status != "skipped" for c in verdict.checks)
+        may_run = effort_of(work.job).checks and not is_guarded
+        if may_run and (changed := await asyncio.to_thread(self._documented.change)):
+            return Try(changes, doubt=changed, gain=-1)
         if work.reproduction and work.reproduction.dialect is PAGE:
             # Steps in a browser are often wrong in themselves, so they only choose among tries.
             plain = await self._by_the_request(Try(changes))

@@ -14,7 +14,7 @@ from orchestrator.pipeline.actions.observation import Observation
 from orchestrator.pipeline.actions.table import report
 from orchestrator.pipeline.choice import shortlist
 from orchestrator.pipeline.context import lines_within
-from orchestrator.pipeline.dialects import CodeDialect, dialect_for
+from orchestrator.pipeline.dialects import PYTHON, CodeDialect, dialect_for
 from orchestrator.pipeline.effort import effort_of
 from orchestrator.pipeline.guided.completion import Completion, UnusableError
 from orchestrator.pipeline.guided.evidence import Evidence
@@ -27,7 +27,7 @@ from orchestrator.pipeline.guided.expectations import (
 from orchestrator.pipeline.guided.parts import Part
 from orchestrator.pipeline.guided.walking import walk_for
 from orchestrator.pipeline.history import earlier_exchanges
-from orchestrator.pipeline.literals import calls_in
+from orchestrator.pipeline.literals import calls_in, prompted_in, with_keywords
 from orchestrator.pipeline.reproduction import Reproduction, account_of
 from orchestrator.pipeline.work import Work
 from orchestrator.runtime.examples import Outcome
@@ -60,7 +60,13 @@ async def _in_code(
     """A call that the request gives is taken as it is. Else the model writes one."""
     entries = _entry_points(work, evidence, parts, blank.near, dialect)
     names = {*evidence.new_names, *(each.name for each in entries if not each.is_type)}
-    given = (f"{dialect.call_of(callee)}({rest})" for callee, rest in calls_in(work.message, names))
+    aliases = dialect.aliases(blank.near[0], work.draft, bounded(work.message))
+    evidence = replace(evidence, new_names=[n for n in evidence.new_names if n not in aliases])
+    given = prompted_in(work.message) if dialect is PYTHON else []
+    given += (
+        f"{aliases.get(callee) or dialect.call_of(callee)}({rest})"
+        for callee, rest in calls_in(work.message, {*names, *aliases})
+    )
     calls = [each for call in given for each in dialect.example_in(dialect.assignment(call))]
     calls = list(dict.fromkeys(calls))[:MOST_CALLS]
     question = prompts.user(
@@ -77,10 +83,14 @@ async def _in_code(
                 check = await writer.check(calls[:1], calls[1:])
             else:
                 # The call's opening keeps the model from mocking it, but leaves no room to prepare.
-                begun = "" if variation % 2 else _first_call(work, evidence, entries, dialect)
+                first_call = _first_call(work, evidence, entries, blank.near[0], dialect)
+                begun = "" if variation % 2 else first_call
                 reply = Completion(work, [prompts.system("system"), question], 0, variation)
                 opening = dialect.opening(blank.near[0]) + begun
-                check = await writer.check(await example_from(reply, dialect, opening, begun))
+                *setup, call = await example_from(reply, dialect, opening, begun)
+                if dialect is PYTHON:  # Without a new option, the call must stay as it is.
+                    call = with_keywords(call, work.message, evidence.new_names)
+                check = await writer.check([*setup, call])
         if not (first := await _first_failure(work, check)):
             work.draft.changes = {}
         elif lacks_name(first, evidence.new_names):
@@ -106,7 +116,7 @@ async def _first_failure(work: Work, check: Reproduction) -> Outcome | None:
 
 
 def _first_call(
-    work: Work, evidence: Evidence, entries: Sequence[Symbol], dialect: CodeDialect
+    work: Work, evidence: Evidence, entries: Sequence[Symbol], path: str, dialect: CodeDialect
 ) -> str:
     """Up to its bracket: of the class that is made, or the function as the request writes it."""
     classes = (s for s in entries if s.is_type and not ERROR_NAME.fullmatch(s.name))
@@ -116,7 +126,8 @@ def _first_call(
     names = map(re.escape, [*evidence.new_names, *(each.name for each in entries)])
     written = (re.search(rf"\b(\w+\.)+{name}\b|\b{name}(?=\()", request) for name in names)
     callee = next(iter([*(match[0] for match in written if match), *plain]), "")
-    return callee and dialect.assignment(dialect.call_of(callee))
+    aliases = dialect.aliases(path, work.draft, callee)
+    return callee and dialect.assignment(aliases.get(callee) or dialect.call_of(callee))
 
 
 def _entry_points(
