@@ -80,13 +80,6 @@ def test_a_new_function_is_begun_for_the_model_and_ended_for_it(service, model, 
     assert (root / "prices.py").read_text() == PRICES + added
 
 
-def test_a_word_that_only_a_docstring_has_can_name_a_new_function(service, model, root):
-    model.responder = guided_script("(weight):\n    return 3" + FENCE, step="add")
-    service.run("shop", "Add tariff(weight) to prices.py")
-
-    assert (root / "prices.py").read_text() == f"{PRICES}\n\ndef tariff(weight):\n    return 3\n"
-
-
 def test_a_call_to_a_missing_function_adds_a_step(service, model, root):
     first, second = "def shipping(weight):\n    return rate() * weight" + FENCE, "():\n    return 4"
     model.responder = guided_script(first, second + FENCE, step="edit shipping")

@@ -357,6 +357,16 @@ def test_a_readme_call_that_never_gives_the_same_is_passed_over(service, model):
     assert status_of(service.run("dice", "Use uniform in dice.py")) == "applied"
 
 
+def test_todays_result_in_its_quotes_is_what_must_go(service, model):
+    new = 'def price_label(price):\n    return f"Cost: {price}"' + FENCE
+    model.responder = guided_script(new, step="edit price_label", holds="'Price: 5'")
+    frames = service.run("shop", ">>> price_label(5)\n'Price: 5'\n\nCall it a cost")
+
+    code = actions(frames, "reproduce")[0]["arguments"]["code"]
+    assert code.endswith("assert 'Price: 5' not in str(result)")
+    assert status_of(frames) == "applied"
+
+
 def test_what_was_typed_at_the_prompt_is_taken_whole(service, model):
     model.responder = guided_script(total_with("-"), step="edit total", check=CHECK)
     frames = service.run("shop", ">>> round(total(100, 10))\n110\n\nIt should be 90")

@@ -19,13 +19,12 @@ from orchestrator.pipeline.context import Choice
 from orchestrator.pipeline.guided.options import Option
 from orchestrator.pipeline.guided.parts import Part, parts_of
 from orchestrator.pipeline.guided.recent import with_recent_edits
-from orchestrator.pipeline.guided.syntax import nodes_in
 from orchestrator.pipeline.history import carried_over, earlier_exchanges
 from orchestrator.pipeline.work import Work
 from orchestrator.runtime.suspects import suspect_lines
 
 MOST_PARTS, MOST_OF_A_FILE = 5, 3
-LONGEST_FAILURE, MOST_FILES_PARSED = 500, 10
+LONGEST_FAILURE = 500
 # What evidence is worth, against the best match of words.
 FRAME, SUSPECT, NAMED, MEMBER, ROUTINE = 1.5, 2.0, 0.7, 0.5, 0.1
 CHOSEN, RANKED, LITERAL, SPOKEN_OF = 0.3, 0.4, 1.2, 0.9
@@ -50,7 +49,7 @@ class Evidence:
     named: Sequence[Symbol]
     """The project's definitions that the request names."""
     new_names: Sequence[str]
-    """Written as code, and found nowhere in the project's code."""
+    """Written as code, and found nowhere in the project."""
     query: str
     failure: str = ""
     """Of the first of `failures`, or of the request's example, if that runs and goes wrong."""
@@ -69,7 +68,7 @@ def gather(work: Work, failures: Sequence[Finding]) -> Evidence:
     named = [s for file in files if names & file.defined for s in file.symbols if s.name in names]
     # One with a capital is more often the language's own, as KeyError and NaN are.
     small = [name for name in as_code if name.lstrip("_")[:1].islower()][:20]
-    unknown = [name for name in small if _is_new(work, name, prose)]
+    unknown = [name for name in small if not work.index.files_with_word(name)]
     frames = [*work.index.frames(request), *work.index.frames(failure)]
     earlier = earlier_exchanges(work)[-1:]
     return Evidence(
@@ -81,18 +80,6 @@ def gather(work: Work, failures: Sequence[Finding]) -> Evidence:
         failures[0].message[:LONGEST_FAILURE] if failures else "",
         with_recent_edits(work, suspect_lines(work.session)) if failures else {},
     )
-
-
-def _is_new(work: Work, name: str, request: str) -> bool:
-    """A plain word that is called, or given a value, may so far be only in the project's prose."""
-    paths = [*work.index.files_with_word(name)]
-    if not (paths and name.isalpha() and re.search(rf"\b{name}[(=]", request)):
-        return not paths
-    code = [path for path in paths if role_of(path) is not Role.DOCUMENT]
-    if len(code) > MOST_FILES_PARSED or not all(p.endswith(PYTHON + JAVASCRIPT) for p in code):
-        return False
-    nodes = (node for path in code for node in nodes_in(path, work.draft.text(path)))
-    return not any(node.text == name.encode() for node in nodes if not node.children)
 
 
 def likeliest_parts(work: Work, evidence: Evidence, choice: Choice) -> list[Part]:

@@ -64,6 +64,8 @@ class CheckWriter:
         if not lacks_name(made, self.new_names):
             with suppress(UnusableError):
                 text = await self._text(replace(reply))
+        if text and text == now and now[0] in "'\"":  # As the request shows it, in its quotes.
+            return dialect.holding(text[1:-1].replace("\\n", "\n"), is_wanted=False)
         # A value without the text is wrong. So may any be, while nothing shows the result's type.
         is_sound = not text or (not made.error and text in value.replace("\\n", "\n"))
         ways = [dialect.expecting(value)] * bool(value and is_sound)
